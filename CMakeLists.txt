@@ -1,0 +1,39 @@
+cmake_minimum_required(VERSION 3.28)
+project(Phyto VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+# The build tree is laid out like an installation, so the engine finds its parts in one way.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/phyto)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/pipelines ${PROJECT_BINARY_DIR}/share/phyto/pipelines SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/engine/report/templates
+     ${PROJECT_BINARY_DIR}/share/phyto/templates SYMBOLIC)
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Werror -Wno-missing-field-initializers)
+add_link_options(LINKER:--as-needed)
+include_directories(${PROJECT_SOURCE_DIR})
+
+find_package(Boost 1.85 CONFIG REQUIRED COMPONENTS program_options unit_test_framework url)
+find_package(OpenCV 5 REQUIRED COMPONENTS core imgproc imgcodecs geometry ml saliency)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+include(cmake/Phyto.cmake)
+
+add_subdirectory(engine)
+add_subdirectory(classical)
+add_subdirectory(deep)
+add_subdirectory(plugins)
+add_subdirectory(samples/generator)
+
+enable_testing()
+add_subdirectory(tests EXCLUDE_FROM_ALL)

@@ -1,0 +1,10 @@
+find_package(dlib REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(phyto_classical STATIC ${sources})
+target_link_libraries(phyto_classical
+  PUBLIC phyto_engine
+  PRIVATE dlib::dlib opencv_geometry opencv_ml opencv_saliency Boost::headers)
+# Lets loops with square roots and comparisons be vectorized; no result changes.
+target_compile_options(phyto_classical PRIVATE -fno-math-errno -fno-trapping-math)
+phyto_precompile(phyto_classical)

@@ -1,0 +1,127 @@
+// fhog-detector: dlib's max-margin object detector. Needs the image, gives the leaves as boxes.
+
+#include <dlib/image_processing/remove_unobtainable_rectangles.h>
+#include <dlib/image_processing/scan_fhog_pyramid.h>
+#include <dlib/svm/structural_object_detection_trainer.h>
+#include <opencv2/imgproc.hpp>
+
+#include "classical/stages.h"
+#include "engine/pipeline/learning_stage.h"
+
+namespace phyto::classical {
+namespace {
+
+using Grey = dlib::matrix<unsigned char>;
+using Scanner = dlib::scan_fhog_pyramid<dlib::pyramid_down<6>>;
+using Detector = dlib::object_detector<Scanner>;
+
+class FhogDetector : public LearningStage {
+ public:
+  explicit FhogDetector(const StageSetup& setup)
+      : size_(setup.options.integer("size")),
+        c_(setup.options.number("c")),
+        threshold_(setup.options.number("threshold")) {
+    const int window = setup.options.integer("window");
+    scanner_.set_detection_window_size(window, window);
+  }
+
+  Learned fit(const Samples& training, const FitContext& context) const override {
+    std::vector<Grey> images;
+    std::vector<std::vector<dlib::rectangle>> boxes;
+    for (auto& [image, leaves] : training.where(&Example::locates_leaves, 1000)
+                                     .map(std::bind_front(&FhogDetector::labelled, this))) {
+      images.push_back(std::move(image));
+      boxes.push_back(std::move(leaves));
+    }
+    if (images.empty()) throw Error("it needs training photos with `boxes`, `leaf_mask` or `mask`");
+    context.progress(0.1, "max-margin training");
+    dlib::structural_object_detection_trainer<Scanner> trainer(scanner_);
+    trainer.set_c(c_);
+    trainer.set_epsilon(0.05);
+    trainer.set_overlap_tester(overlap());
+    trainer.set_num_threads(thread_budget());
+    if (context.budget.seconds)
+      trainer.set_max_runtime(
+          std::chrono::milliseconds(std::lround(700 * *context.budget.seconds)));
+    // A leaf that no window can frame is neither a target nor a false alarm.
+    const auto ignored = dlib::remove_unobtainable_rectangles(trainer, images, boxes);
+    if (std::ranges::all_of(boxes, &std::vector<dlib::rectangle>::empty))
+      throw Error("no labelled leaf is large and square enough for its window; raise `size`");
+    const auto w = trainer.train(images, boxes, ignored).get_w();
+    Learned learned;
+    learned.weights.tensors["filter"] = Tensor::list({w.begin(), w.end()});
+    return learned;
+  }
+
+  void load(const Weights& weights) override {
+    const std::vector<float>& w =
+        weights.tensor("filter", {scanner_.get_num_dimensions() + 1}).values;
+    detectors_ = {Detector(scanner_, overlap(), dlib::matrix_cast<double>(dlib::mat(w)))};
+  }
+
+  void run(Scene& scene) const override {
+    const Raster image = framed(scene);
+    std::vector<cv::Rect2d> boxes;
+    // Unlike a detector's own call operator, this keeps no state and is safe from many threads.
+    for (const dlib::rectangle& found :
+         dlib::evaluate_detectors(detectors_, to_dlib(image.pixels), threshold_)) {
+      const cv::Rect2d box =
+          cv::Rect_<long>(found.left(), found.top(), static_cast<long>(found.width()),
+                          static_cast<long>(found.height()));
+      boxes.push_back(image.to_photo(box) & scene.image_area());
+    }
+    scene.leaves = Leaves::from_boxes(
+        boxes, box_mask(boxes, scene.image_area(), fitted(scene.image_size(), size_)));
+  }
+
+ private:
+  static dlib::test_box_overlap overlap() { return dlib::test_box_overlap(0.4, 0.8); }
+
+  static Grey to_dlib(const cv::Mat& grey) { return dlib::mat(grey.data, grey.rows, grey.cols); }
+
+  // The pyramid ends where the image gets smaller than the window, so a leaf that fills the photo
+  // needs a margin around it.
+  Raster framed(const Scene& scene) const {
+    const Raster image = scene.image_within(size_);
+    const int margin = size_ / 8;
+    cv::Mat grey;
+    cv::cvtColor(image.pixels, grey, cv::COLOR_BGR2GRAY);
+    cv::copyMakeBorder(grey, grey, margin, margin, margin, margin, cv::BORDER_REPLICATE);
+    return {grey, image.to_photo(cv::Rect(-margin, -margin, grey.cols, grey.rows))};
+  }
+
+  std::pair<Grey, std::vector<dlib::rectangle>> labelled(const Sample& sample) const {
+    const Raster image = framed(sample.scene);
+    const Leaves leaves = sample.truth.leaves(sample.scene.photo.size()).value();
+    std::vector<dlib::rectangle> boxes;
+    for (const Leaf& leaf : leaves.items) {
+      const cv::Rect box = image.to_pixels(leaf.box);
+      boxes.emplace_back(box.x, box.y, box.br().x - 1, box.br().y - 1);
+    }
+    return {to_dlib(image.pixels), boxes};
+  }
+
+  int size_;
+  Scanner scanner_;
+  double c_;
+  double threshold_;
+  std::vector<Detector> detectors_;
+};
+
+}  // namespace
+
+void add_fhog_detector(Registry& registry) {
+  registry.add_stage<FhogDetector>(
+      {.name = "fhog-detector",
+       .summary = "Finds leaves as square boxes with dlib's FHOG detector.",
+       .needs = {Slot::image},
+       .gives = {Slot::leaves},
+       .options = {
+           {"size", 160, "The longer side at which it works, in pixels.", {{64, 2048}}},
+           {"window", 48, "The side of the smallest leaf it can find, at that size.", {{24, 256}}},
+           {"c", 10.0, "The SVM's C.", {{0.001, 10000}}},
+           Option{"threshold", 0.0, "Lower finds more leaves, and more that are none.", {{-10, 10}}}
+               .adjustable()}});
+}
+
+}  // namespace phyto::classical

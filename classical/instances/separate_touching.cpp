@@ -1,0 +1,105 @@
+// separate-touching: cuts leaves or ears apart at narrow necks. Needs the leaves and gives them.
+
+#include <boost/pending/disjoint_sets.hpp>
+#include <opencv2/geometry.hpp>
+#include <opencv2/imgproc.hpp>
+
+#include "classical/stages.h"
+
+namespace phyto::classical {
+namespace {
+
+// A watershed of the distance to the background, flooded from the widest places down. Two basins
+// that meet become one unless their meeting place is much narrower than both.
+class Flood {
+ public:
+  Flood(const cv::Mat1i& leaves, double neck, double min_width)
+      : leaves_(leaves), basins_(leaves.size(), -1), neck_(neck), min_width_(min_width) {
+    cv::distanceTransform(leaves > 0, depth_, cv::DIST_L2, cv::DIST_MASK_5);
+    std::vector<cv::Point> pixels;
+    cv::findNonZero(leaves, pixels);
+    std::ranges::stable_sort(pixels, std::greater(), [&](cv::Point at) { return depth_(at); });
+    for (const cv::Point at : pixels) flood(at);
+    for (const cv::Point at : pixels) basins_(at) = static_cast<int>(merged_.find_set(basins_(at)));
+    basins_ += 1;
+  }
+
+  const cv::Mat1i& ids() const { return basins_; }
+  int count() const { return static_cast<int>(peaks_.size()); }
+
+ private:
+  void flood(cv::Point at) {
+    const cv::Rect around = cv::Rect(at.x - 1, at.y - 1, 3, 3) & cv::Rect({}, leaves_.size());
+    int own = -1;
+    float steepest = -1;
+    for (int y = around.y; y < around.br().y; ++y) {
+      for (int x = around.x; x < around.br().x; ++x) {
+        const int other = basins_(y, x);
+        if (other < 0 || leaves_(y, x) != leaves_(at)) continue;
+        if (own >= 0) meet(own, other, depth_(at));
+        if (depth_(y, x) > steepest) std::tie(own, steepest) = std::tie(other, depth_(y, x));
+      }
+    }
+    if (own < 0) {
+      own = count();
+      merged_.make_set(own);
+      peaks_.push_back(depth_(at));
+    }
+    basins_(at) = own;
+  }
+
+  void meet(std::size_t first, std::size_t second, float depth) {
+    first = merged_.find_set(first);
+    second = merged_.find_set(second);
+    const auto [lower, higher] =
+        std::pair<float, float>(std::minmax(peaks_[first], peaks_[second]));
+    if (first == second || (depth < neck_ * lower && lower >= min_width_ * higher)) return;
+    merged_.link(first, second);
+    peaks_[merged_.find_set(first)] = higher;
+  }
+
+  cv::Mat1i leaves_;
+  cv::Mat1f depth_;
+  cv::Mat1i basins_;
+  std::vector<float> peaks_;
+  boost::disjoint_sets_with_storage<> merged_;
+  double neck_;
+  double min_width_;
+};
+
+class SeparateTouching : public Stage {
+ public:
+  explicit SeparateTouching(const StageSetup& setup)
+      : neck_(setup.options.number("neck")), min_width_(setup.options.number("min_width")) {}
+
+  void run(Scene& scene) const override {
+    const Raster ids = scene.leaves.value().ids;
+    const Flood flood(ids.pixels, neck_, min_width_);
+    scene.leaves = Leaves::from_ids(ids.with(flood.ids()), flood.count());
+  }
+
+ private:
+  double neck_;
+  double min_width_;
+};
+
+}  // namespace
+
+void add_separate_touching(Registry& registry) {
+  registry.add_stage<SeparateTouching>(
+      {.name = "separate-touching",
+       .summary = "Cuts touching leaves or ears apart at narrow necks.",
+       .needs = {Slot::leaves},
+       .gives = {Slot::leaves},
+       .options = {
+           {"neck",
+            0.65,
+            "A neck is cut if it has under this share of the narrower part's width.",
+            {{0, 1}}},
+           {"min_width",
+            0.4,
+            "A part with under this share of its neighbour's width, such as a stalk, stays joined.",
+            {{0, 1}}}}});
+}
+
+}  // namespace phyto::classical

@@ -1,0 +1,168 @@
+// otsu-leaves: parts leaves from a plain ground. Needs the image, gives the leaves.
+
+#include <opencv2/imgproc.hpp>
+
+#include "classical/stages.h"
+#include "classical/threshold/histogram.h"
+#include "engine/scene/runs.h"
+
+namespace phyto::classical {
+namespace {
+
+// In the units of `colour_distance`; noise and uneven light stay under it.
+constexpr int least_distance = 35;
+
+// The pixels along the frame, which are taken to be mostly ground.
+cv::Mat3b border_of(const cv::Mat3b& image) {
+  cv::Mat3b border;
+  for (const int y : {0, image.rows - 1}) border.push_back(image.row(y).t());
+  for (const int x : {0, image.cols - 1}) border.push_back(image.col(x));
+  return border;
+}
+
+cv::Vec3f median_colour(const cv::Mat3b& pixels) {
+  std::vector<cv::Mat1b> planes;
+  cv::split(pixels, planes);
+  return cv::Vec3i(Histogram::of(planes[0]).median(), Histogram::of(planes[1]).median(),
+                   Histogram::of(planes[2]).median());
+}
+
+// How far each pixel is from the ground's colour under any light, so that shadows and dark corners
+// stay ground. It is relative to the pixel's brightness, so that dark leaves stand out like pale
+// ones.
+cv::Mat1b colour_distance(const cv::Mat3b& image, cv::Vec3f ground) {
+  constexpr float brightest_light = 2.5F;
+  constexpr float dark_noise = 100;
+  ground += cv::Vec3f::all(1);
+  const cv::Vec3f axis = ground / ground.dot(ground);
+  std::vector<cv::Mat1b> planes;
+  cv::split(image, planes);
+  cv::Mat1b distance(image.size());
+  const auto count = distance.total();
+  const uchar* blues = planes[0][0];
+  const uchar* greens = planes[1][0];
+  const uchar* reds = planes[2][0];
+  uchar* __restrict out = distance[0];
+  for (std::size_t i = 0; i < count; ++i) {
+    const float b = blues[i];
+    const float g = greens[i];
+    const float r = reds[i];
+    const float light = std::min(brightest_light, (b * axis[0]) + (g * axis[1]) + (r * axis[2]));
+    const auto length = [](float x, float y, float z) {
+      return std::sqrt((x * x) + (y * y) + (z * z));
+    };
+    const float apart =
+        length(b - (light * ground[0]), g - (light * ground[1]), r - (light * ground[2]));
+    out[i] = static_cast<uchar>(std::min(255.0F, 1000 * apart / (length(b, g, r) + dark_noise)));
+  }
+  return distance;
+}
+
+// An enclosed gap is tissue, such as a grey lesion, unless it is large and shows the ground.
+void fill_gaps(cv::Mat1b& mask, const cv::Mat3b& image, const cv::Vec3f& ground) {
+  struct Gap {
+    cv::Vec3d colour;
+    double pixels = 0;
+    bool open = false;
+  };
+  cv::Mat1i ids;
+  std::vector<Gap> gaps(cv::connectedComponents(~mask, ids, 4));
+  for_each_run(ids, [&](int id, int y, int begin, int end) {
+    Gap& gap = gaps[id];
+    gap.open |= y == 0 || y == ids.rows - 1 || begin == 0 || end == ids.cols;
+    if (gap.open) return;
+    gap.pixels += end - begin;
+    for (int x = begin; x < end; ++x) gap.colour += image(y, x);
+  });
+  const double speck = 0.0002 * cv::countNonZero(mask);
+  for_each_run(ids, [&](int id, int y, int begin, int end) {
+    const Gap& gap = gaps[id];
+    if (gap.open) return;
+    const bool shows_ground =
+        cv::norm(gap.colour / gap.pixels - cv::Vec3d(ground)) < 12 + (0.15 * cv::norm(ground));
+    if (gap.pixels < speck || !shows_ground) std::fill(mask[y] + begin, mask[y] + end, 255);
+  });
+}
+
+bool is_foliage(const cv::Vec3f& colour) {
+  return colour[1] > (1.04F * colour[2]) + 2 && colour[1] > (1.04F * colour[0]) + 2;
+}
+
+// Browns, yellows and greens, as against a blue label or a purple pen.
+bool is_plant_colour(const cv::Scalar& colour) {
+  return colour[0] < colour[1] + 8 && colour[2] < 2.5 * colour[1];
+}
+
+void drop_other_objects(Leaves& leaves, const Raster& image) {
+  cv::Mat1b kept = leaves.mask().pixels;
+  bool dropped = false;
+  for (std::size_t i = 0; i < leaves.items.size(); ++i) {
+    const cv::Rect box = image.to_pixels(leaves.items[i].box);
+    const cv::Mat inside = leaves.ids.pixels(box) == static_cast<int>(i + 1);
+    if (is_plant_colour(cv::mean(image.pixels(box), inside))) continue;
+    kept(box).setTo(0, inside);
+    dropped = true;
+  }
+  if (dropped) leaves = Leaves::from_mask(image.with(kept));
+}
+
+class OtsuLeaves : public Stage {
+ public:
+  explicit OtsuLeaves(const StageSetup& setup)
+      : size_(setup.options.integer("size")),
+        min_photo_pct_(setup.options.number("min_photo_pct")),
+        min_largest_pct_(setup.options.number("min_largest_pct")) {}
+
+  void run(Scene& scene) const override {
+    scene.require_colour();
+    const Raster image = scene.image_within(size_);
+    cv::Mat3b smooth;
+    cv::GaussianBlur(image.pixels, smooth, {3, 3}, 0);
+    const cv::Mat3b border = border_of(smooth);
+    cv::Vec3f ground = median_colour(border);
+    // A green border is the leaf itself, or other foliage: then all that is not grey is leaf.
+    const bool no_ground = is_foliage(ground);
+    if (no_ground) ground = cv::Vec3f::all(255);
+
+    const cv::Mat1b distance = colour_distance(smooth, ground);
+    const int threshold =
+        no_ground ? least_distance : std::max(least_distance, Histogram::of(distance).otsu());
+    cv::Mat1b mask;
+    cv::morphologyEx(distance > threshold, mask, cv::MORPH_OPEN, cv::Mat());
+    fill_gaps(mask, smooth, ground);
+    scene.leaves = Leaves::from_mask(image.with(mask),
+                                     min_photo_pct_ / 100 * static_cast<double>(mask.total()),
+                                     min_largest_pct_ / 100);
+    drop_other_objects(*scene.leaves, image);
+    if (no_ground ||
+        cv::countNonZero(colour_distance(border, ground) > threshold) > 0.2 * border.rows)
+      scene.flags.insert("no_plain_ground");
+  }
+
+ private:
+  int size_;
+  double min_photo_pct_;
+  double min_largest_pct_;
+};
+
+}  // namespace
+
+void add_otsu_leaves(Registry& registry) {
+  registry.add_stage<OtsuLeaves>(
+      {.name = "otsu-leaves",
+       .summary =
+           "Parts leaves from a plain ground by Otsu's split of their distance from its colour.",
+       .needs = {Slot::image},
+       .gives = {Slot::leaves},
+       .options = {{"size", 1024, "The longer side at which it works, in pixels.", {{16, 20000}}},
+                   {"min_photo_pct",
+                    0.05,
+                    "A leaf covers at least this percentage of the photo.",
+                    {{0, 100}}},
+                   {"min_largest_pct",
+                    3.0,
+                    "A leaf has at least this percentage of the largest leaf's area.",
+                    {{0, 100}}}}});
+}
+
+}  // namespace phyto::classical

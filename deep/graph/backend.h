@@ -1,0 +1,68 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "deep/graph/graph.h"
+
+/// What a back end offers. Every tensor that crosses is [examples, height, width, channels].
+namespace phyto::deep {
+
+/// A trained network, safe from many threads.
+class Runner {
+ public:
+  virtual ~Runner() = default;
+  /// The wanted values for one example.
+  virtual std::vector<Tensor> run(const Tensor& image, const std::vector<Value>& wanted) const = 0;
+};
+
+/// Registered under the name of a device.
+struct Runtime {
+  static constexpr const char* kind = "runtime";
+  std::function<std::unique_ptr<Runner>(const Graph&, const Tensors& weights)> open;
+};
+
+struct Batch {
+  Tensor images;
+  /// 1 for each class that a pixel or example may be, else 0. A label names one class, a partial
+  /// label several, and where all are allowed nothing is learned.
+  Tensor allowed;
+};
+
+struct Learning {
+  enum class Optimizer : std::uint8_t { adam, sgd };
+
+  Optimizer optimizer = Optimizer::adam;
+  double momentum = 0.9;
+  double weight_decay = 0;  ///< Decoupled for Adam; of kernels only.
+  double encoder_rate = 1;  ///< Multiplies the learning rate within an encoder.
+  int frozen_levels = 0;    ///< Of the encoder; they keep their weights and statistics.
+  std::vector<double> class_weights;
+  double label_smoothing = 0;
+  double dice = 0;  ///< The weight of the Dice loss of the last class.
+  /// Instead of all of the above losses, the sparse-filtering objective of the output maps.
+  bool sparse_filtering = false;
+  bool bfloat16 = true;  ///< Where the hardware has it.
+};
+
+/// A network in training. For one thread, though it uses many.
+class Learner {
+ public:
+  virtual ~Learner() = default;
+
+  /// One update, which returns the loss before it. `step` counts from 0; `seed` decides dropout.
+  virtual double step(const Batch& batch, double learning_rate, int step, std::uint64_t seed) = 0;
+  /// The output without dropout and with the measured statistics.
+  virtual Tensor predict(const Tensor& images) = 0;
+  virtual Tensors weights() const = 0;
+  /// The weights and the optimizer's moments; a learner opened from them carries on exactly.
+  virtual Tensors state() const = 0;
+};
+
+/// Registered under the name of a device.
+struct Trainer {
+  static constexpr const char* kind = "trainer";
+  std::function<std::unique_ptr<Learner>(const Graph&, const Tensors& state, const Learning&)> open;
+};
+
+}  // namespace phyto::deep

@@ -1,0 +1,64 @@
+#include "deep/runtime/cpu_runtime.h"
+
+#include <algorithm>
+#include <list>
+
+#include "deep/runtime/plan.h"
+#include "engine/core/parallel.h"
+
+namespace phyto::deep {
+namespace {
+
+class CpuRunner : public Runner {
+ public:
+  CpuRunner(Graph graph, const Tensors& weights)
+      : graph_(std::move(graph)), store_(weights), most_idle_(2 + thread_budget()) {}
+
+  std::vector<Tensor> run(const Tensor& image, const std::vector<Value>& wanted) const override {
+    // oneDNN shares out the work when it compiles, so a plan suits one number of threads.
+    const Key key{{static_cast<int>(image.shape.at(1)), static_cast<int>(image.shape.at(2))},
+                  wanted,
+                  thread_budget()};
+    std::unique_ptr<Plan> plan = take(key);
+    if (!plan) plan = std::make_unique<Plan>(graph_, store_, key.input, wanted);
+    std::vector<Tensor> outputs = plan->run(image);
+    const std::scoped_lock lock(mutex_);
+    idle_.emplace_front(key, std::move(plan));
+    if (idle_.size() > most_idle_) idle_.pop_back();
+    return outputs;
+  }
+
+ private:
+  struct Key {
+    Extent input;
+    std::vector<Value> wanted;
+    int threads = 1;
+    bool operator==(const Key&) const = default;
+  };
+  using Idle = std::pair<Key, std::unique_ptr<Plan>>;
+
+  std::unique_ptr<Plan> take(const Key& key) const {
+    const std::scoped_lock lock(mutex_);
+    const auto found = std::ranges::find(idle_, key, &Idle::first);
+    if (found == idle_.end()) return nullptr;
+    std::unique_ptr<Plan> plan = std::move(found->second);
+    idle_.erase(found);
+    return plan;
+  }
+
+  Graph graph_;
+  mutable WeightStore store_;
+  std::size_t most_idle_;
+  mutable std::mutex mutex_;
+  mutable std::list<Idle> idle_;  // The most recently used first.
+};
+
+}  // namespace
+
+Runtime cpu_runtime() {
+  return {[](const Graph& graph, const Tensors& weights) {
+    return std::make_unique<CpuRunner>(graph, weights);
+  }};
+}
+
+}  // namespace phyto::deep

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "deep/nets/parts.h"
+#include "deep/training/augment.h"
+#include "deep/training/loop.h"
+#include "engine/pipeline/registry.h"
+
+namespace phyto::deep {
+
+/// What the stages that train a network share: the recipe, the encoder's settings, the back ends.
+class NetworkStage : public LearningStage {
+ protected:
+  static std::vector<Option> shared_options();
+  /// `encoder` is null for a network without one.
+  NetworkStage(const StageSetup& setup, const Encoder* encoder);
+
+  /// Random, with the encoder's replaced if it is pretrained.
+  Tensors initial_weights(const Graph& graph, const FitContext& context) const;
+  const Trainer& trainer() const { return registry_.get<Trainer>(device_); }
+  Learned train(const Graph& graph, const std::function<Tensors()>& start, const Task& task,
+                const FitContext& context, const Stopwatch& watch) const;
+
+  void open(Graph graph, const Weights& weights);
+  const Graph& graph() const { return graph_; }
+  /// The output, then any `taps`.
+  std::vector<Tensor> infer(const cv::Mat& picture, std::vector<Value> taps = {}) const;
+
+  const Recipe& recipe() const { return recipe_; }
+  const Augmentation& augmentation() const { return augmentation_; }
+  const EncoderSpec& encoding() const { return encoding_; }
+
+ private:
+  Registry& registry_;
+  std::string device_;
+  std::string pretrained_;  // Empty for none.
+  Recipe recipe_;
+  Augmentation augmentation_;
+  EncoderSpec encoding_;
+  Graph graph_;
+  std::unique_ptr<Runner> runner_;
+};
+
+void add_classifier_stage(Registry& registry);
+void add_segmenter_stages(Registry& registry);
+
+}  // namespace phyto::deep

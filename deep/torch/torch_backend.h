@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "deep/graph/backend.h"
+
+/// LibTorch on a device: "cpu" or "cuda". No LibTorch header leaks from here.
+namespace phyto::deep {
+
+Trainer torch_trainer(const std::string& device);
+Runtime torch_runtime(const std::string& device);
+/// Throws Error unless this LibTorch was built with CUDA and sees a GPU.
+void require_cuda();
+
+}  // namespace phyto::deep

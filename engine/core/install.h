@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace phyto {
+
+std::string version();
+/// Where the built-in plugins are.
+std::filesystem::path plugin_folder();
+/// Where the built-in pipelines, scales, weights and page templates are.
+std::filesystem::path resource_folder();
+
+}  // namespace phyto

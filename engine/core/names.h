@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/core/error.h"
+
+namespace phyto {
+
+/// The name in `known` fewest edits away from `name`, or "" if there is none.
+std::string nearest_name(std::string_view name, const std::vector<std::string>& known);
+
+/// "unknown <kind> '<name>'", with the nearest known name and, if they are few, all of them.
+Error unknown_name(std::string_view kind, std::string_view name,
+                   const std::vector<std::string>& known);
+
+/// ASCII letters in lower case.
+std::string lowered(std::string text);
+
+}  // namespace phyto

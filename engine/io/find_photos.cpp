@@ -1,0 +1,83 @@
+#include "engine/io/find_photos.h"
+
+#include <algorithm>
+#include <set>
+
+#include "engine/core/names.h"
+
+namespace phyto {
+namespace {
+
+// Includes formats that Phyto cannot read, so that such a photo is an error rather than a gap.
+bool has_photo_extension(const fs::path& path) {
+  static const std::set<std::string> known{".jpg",  ".jpeg", ".jpe", ".jfif", ".png",  ".tif",
+                                           ".tiff", ".webp", ".bmp", ".avif", ".heic", ".heif"};
+  return known.contains(lowered(path.extension()));
+}
+
+struct Search {
+  std::set<fs::path> visited;
+  std::vector<fs::path> links;
+  std::vector<fs::path> photos;
+
+  void walk(const fs::path& folder) {
+    if (!visited.insert(fs::canonical(folder)).second) return;
+    const bool is_output = fs::exists(folder / records_file);
+    for (const auto& entry : fs::directory_iterator(folder)) {
+      std::error_code broken_link;
+      if (is_hidden(entry) || (is_output && is_picture_folder(entry.path().filename()))) continue;
+      if (!entry.is_directory(broken_link)) {
+        if (has_photo_extension(entry)) photos.push_back(entry);
+      } else if (entry.is_symlink()) {
+        links.push_back(entry);
+      } else {
+        walk(entry);
+      }
+    }
+  }
+
+  // Links come last and in order, so that a folder reached twice always gets the same name.
+  void follow_links() {
+    while (!links.empty()) {
+      std::ranges::sort(links);
+      for (const fs::path& link : std::exchange(links, {})) walk(link);
+    }
+  }
+};
+
+fs::path common_folder(const fs::path& a, const fs::path& b) {
+  fs::path common;
+  for (auto part = a.begin(), end = std::ranges::mismatch(a, b).in1; part != end; ++part)
+    common /= *part;
+  return common;
+}
+
+}  // namespace
+
+bool is_picture_folder(const fs::path& name) {
+  return name == "masks" || name == "overlays" || name == "stage-pictures";
+}
+
+FoundPhotos find_photos(const std::vector<fs::path>& inputs) {
+  FoundPhotos found;
+  Search search;
+  for (const fs::path& input : inputs) {
+    if (!fs::exists(input)) throw Error(input.string() + " does not exist");
+    const bool is_folder = fs::is_directory(input);
+    const fs::path folder = fs::canonical(is_folder ? input : fs::absolute(input).parent_path());
+    found.root = found.root.empty() ? folder : common_folder(found.root, folder);
+    if (is_folder) {
+      search.walk(folder);
+    } else {
+      search.photos.push_back(folder / input.filename());
+    }
+  }
+  search.follow_links();
+  std::set<std::string> names;
+  for (const fs::path& photo : search.photos)
+    names.insert(photo.lexically_relative(found.root).generic_string());
+  found.names.assign(names.begin(), names.end());
+  return found;
+}
+
+}  // namespace phyto

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/io/files.h"
+
+namespace phyto {
+
+/// The file that marks a folder as the output of `analyze`.
+inline constexpr std::string_view records_file = "records.sqlite";
+
+/// Whether `analyze` keeps pictures in a sub-folder of this name.
+bool is_picture_folder(const fs::path& name);
+
+struct FoundPhotos {
+  fs::path root;                   ///< The inputs' nearest common folder, absolute.
+  std::vector<std::string> names;  ///< Under `root`, sorted, each once.
+};
+
+/// The given files, and the photos anywhere under the given folders except Phyto's own pictures.
+FoundPhotos find_photos(const std::vector<fs::path>& inputs);
+
+}  // namespace phyto

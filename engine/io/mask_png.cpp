@@ -1,0 +1,101 @@
+#include "engine/io/mask_png.h"
+
+#include <array>
+#include <cstring>
+
+#include <boost/scope/scope_exit.hpp>
+#include <png.h>
+#include <zlib.h>
+
+#include "engine/core/error.h"
+#include "engine/io/decoder.h"
+#include "engine/io/files.h"
+#include "engine/scene/raster.h"
+
+namespace phyto {
+namespace {
+
+[[noreturn]] void fail(png_structp /*png*/, png_const_charp message) { throw Error(message); }
+void ignore(png_structp /*png*/, png_const_charp /*message*/) {}
+
+void take_bytes(png_structp png, png_bytep target, std::size_t count) {
+  auto& rest = *static_cast<std::string_view*>(png_get_io_ptr(png));
+  if (count > rest.size()) throw Error("the file is cut short");
+  std::memcpy(target, rest.data(), count);
+  rest.remove_prefix(count);
+}
+
+void append_bytes(png_structp png, png_bytep bytes, std::size_t count) {
+  static_cast<std::string*>(png_get_io_ptr(png))->append(reinterpret_cast<char*>(bytes), count);
+}
+
+cv::Mat1b parse_mask(std::string_view content) {
+  png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, nullptr, fail, ignore);
+  png_infop info = png_create_info_struct(png);
+  const boost::scope::scope_exit release([&] { png_destroy_read_struct(&png, &info, nullptr); });
+  png_set_read_fn(png, &content, take_bytes);
+  png_read_info(png, info);
+  const cv::Size size =
+      cv::Size_<png_uint_32>(png_get_image_width(png, info), png_get_image_height(png, info));
+  check_pixel_limit(size.width, size.height);
+  if (png_get_bit_depth(png, info) > 8) throw Error("it has 16 bits a pixel; save it with 8");
+  png_set_packing(png);
+  png_set_strip_alpha(png);
+  png_set_interlace_handling(png);
+  png_read_update_info(png, info);
+  cv::Mat stored(size, CV_8UC(png_get_channels(png, info)));
+  std::vector<png_bytep> rows(stored.rows);
+  for (int y = 0; y < stored.rows; ++y) rows[y] = stored.ptr(y);
+  png_read_image(png, rows.data());
+  std::vector<cv::Mat> planes;
+  cv::split(stored, planes);
+  for (std::size_t i = 1; i < planes.size(); ++i) {
+    if (cv::hasNonZero(planes[i] != planes[0]))
+      throw Error("it is in colour; save it as a palette or grey PNG");
+  }
+  return planes[0];
+}
+
+}  // namespace
+
+cv::Mat1b read_mask_png(const fs::path& path) {
+  const std::string content = read_file(path);
+  try {
+    return parse_mask(content);
+  } catch (const Error& error) {
+    throw Error("cannot use the mask " + path.string() + ": " + error.what());
+  }
+}
+
+std::string to_mask_png(const cv::Mat1b& tissue, cv::Size size) {
+  png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, nullptr, fail, ignore);
+  png_infop info = png_create_info_struct(png);
+  const boost::scope::scope_exit release([&] { png_destroy_write_struct(&png, &info); });
+  std::string content;
+  png_set_write_fn(png, &content, append_bytes, [](png_structp) {});
+  png_set_IHDR(png, info, size.width, size.height, 2, PNG_COLOR_TYPE_PALETTE, PNG_INTERLACE_NONE,
+               PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+  const std::array<png_color, 3> palette{{{0, 0, 0}, {40, 160, 60}, {230, 40, 40}}};
+  png_set_PLTE(png, info, palette.data(), palette.size());
+  // Neighbouring rows are nearly equal, so their differences are long runs of zero.
+  png_set_filter(png, 0, PNG_FILTER_UP);
+  png_set_compression_strategy(png, Z_RLE);
+  png_write_info(png, info);
+
+  const std::vector<int> columns = nearest_sources(tissue.cols, size.width);
+  std::vector<uchar> packed((size.width + 3) / 4);
+  int packed_row = -1;
+  for (const int y : nearest_sources(tissue.rows, size.height)) {
+    if (std::exchange(packed_row, y) != y) {
+      std::ranges::fill(packed, 0);
+      const uchar* row = tissue[y];
+      for (std::size_t x = 0; x < columns.size(); ++x)
+        packed[x / 4] |= row[columns[x]] << (6 - (2 * (x % 4)));
+    }
+    png_write_row(png, packed.data());
+  }
+  png_write_end(png, info);
+  return content;
+}
+
+}  // namespace phyto

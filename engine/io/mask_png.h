@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include <opencv2/core.hpp>
+
+namespace phyto {
+
+/// The values of a mask.
+enum Tissue : uchar { background = 0, healthy = 1, lesion = 2, unlabelled = 255 };
+
+/// The stored values of a palette or grey PNG: indices, not colours.
+cv::Mat1b read_mask_png(const std::filesystem::path& path);
+
+/// A palette PNG of `tissue` (0 to 2) enlarged to `size`, without holding the enlarged mask.
+std::string to_mask_png(const cv::Mat1b& tissue, cv::Size size);
+
+}  // namespace phyto

@@ -1,0 +1,95 @@
+#include "engine/io/safetensors.h"
+
+#include <bit>
+#include <climits>
+#include <cstring>
+
+#include <nlohmann/json.hpp>
+#include <opencv2/core.hpp>
+
+#include "engine/io/files.h"
+
+namespace phyto {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+using HeaderLength = std::uint64_t;
+
+void require(bool condition) {
+  if (!condition) throw Error("not a whole safetensors file");
+}
+
+Tensor read_tensor(const nlohmann::json& entry, int type, std::string_view data) {
+  const auto [begin, end] = entry.at("data_offsets").get<std::pair<std::size_t, std::size_t>>();
+  const auto shape = entry.at("shape").get<Dims>();
+  double bytes = CV_ELEM_SIZE(type);  // A double, which a damaged shape cannot overflow.
+  for (const auto side : shape) {
+    require(side >= 0);
+    bytes *= static_cast<double>(side);
+  }
+  require(begin <= end && end <= data.size() && bytes == static_cast<double>(end - begin) &&
+          bytes < INT_MAX);
+  Tensor tensor = Tensor::filled(shape);
+  if (begin == end) return tensor;
+  cv::Mat stored(static_cast<int>(tensor.values.size()), 1, type);
+  std::memcpy(stored.data, &data[begin], end - begin);
+  stored.convertTo(cv::Mat(stored.size(), CV_32F, tensor.values.data()), CV_32F);
+  return tensor;
+}
+
+}  // namespace
+
+Weights parse_safetensors(std::string_view content) try {
+  static const std::map<std::string, int> types{
+      {"F32", CV_32F}, {"F16", CV_16F}, {"BF16", CV_16BF}};
+  HeaderLength length = 0;
+  require(content.size() >= sizeof length);
+  std::memcpy(&length, content.data(), sizeof length);
+  content.remove_prefix(sizeof length);
+  require(length <= content.size());
+  const auto header = nlohmann::json::parse(content.substr(0, length));
+  require(header.is_object());
+  Weights weights;
+  for (const auto& [name, entry] : header.items()) {
+    if (name == "__metadata__") {
+      entry.get_to(weights.notes);
+    } else if (const auto type = types.find(entry.at("dtype")); type != types.end()) {
+      weights.tensors[name] = read_tensor(entry, type->second, content.substr(length));
+    }
+  }
+  return weights;
+} catch (const nlohmann::json::exception&) {
+  throw Error("not a whole safetensors file");
+}
+
+Weights read_safetensors(const fs::path& path) {
+  const std::string content = read_file(path);
+  try {
+    return parse_safetensors(content);
+  } catch (const Error& error) {
+    throw Error(path.string() + " is " + error.what());
+  }
+}
+
+std::string to_safetensors(const Weights& weights) {
+  nlohmann::json header{{"__metadata__", weights.notes}};
+  std::size_t offset = 0;
+  for (const auto& [name, tensor] : weights.tensors) {
+    const std::size_t end = offset + (tensor.values.size() * sizeof(float));
+    header[name] = {{"dtype", "F32"}, {"shape", tensor.shape}, {"data_offsets", {offset, end}}};
+    offset = end;
+  }
+  std::string text = header.dump();
+  text.resize((text.size() + 7) / 8 * 8, ' ');
+  const HeaderLength length = text.size();
+  std::string content(reinterpret_cast<const char*>(&length), sizeof length);
+  content.reserve(sizeof length + length + offset);
+  content += text;
+  for (const auto& [name, tensor] : weights.tensors) {
+    content.append(reinterpret_cast<const char*>(tensor.values.data()),
+                   tensor.values.size() * sizeof(float));
+  }
+  return content;
+}
+
+}  // namespace phyto

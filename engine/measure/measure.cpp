@@ -1,0 +1,199 @@
+#include "engine/measure/measure.h"
+
+#include <numeric>
+
+#include <opencv2/imgproc.hpp>
+
+#include "engine/core/names.h"
+#include "engine/io/mask_png.h"
+#include "engine/scene/runs.h"
+
+namespace phyto {
+namespace {
+
+// Which of the photo's pixels each pixel of a grid over the whole photo stands for.
+class Footprint {
+ public:
+  Footprint(cv::Size grid, cv::Size photo)
+      : xs_(edges(grid.width, photo.width)), ys_(edges(grid.height, photo.height)) {}
+  cv::Rect2d run(int y, int begin, int end) const {
+    return {cv::Point2d(xs_[begin], ys_[y]), cv::Point2d(xs_[end], ys_[y + 1])};
+  }
+
+ private:
+  static std::vector<int> edges(int grid, int photo) {
+    std::vector<int> edges(grid + 1);
+    for (const int source : nearest_sources(grid, photo)) ++edges[source + 1];
+    std::partial_sum(edges.begin(), edges.end(), edges.begin());
+    return edges;
+  }
+
+  std::vector<int> xs_;
+  std::vector<int> ys_;
+};
+
+cv::Size finest_grid(const Scene& scene) {
+  cv::Size grid(1, 1);
+  for (const Raster* raster :
+       {scene.leaves ? &scene.leaves->ids : nullptr, scene.lesions ? &*scene.lesions : nullptr}) {
+    if (!raster) continue;
+    const auto side = [](int photo, int pixels, double covered) {
+      return std::min(photo, cvRound(pixels / covered * photo));
+    };
+    grid.width = std::max(grid.width,
+                          side(scene.photo.size().width, raster->pixels.cols, raster->area.width));
+    grid.height = std::max(
+        grid.height, side(scene.photo.size().height, raster->pixels.rows, raster->area.height));
+  }
+  return grid;
+}
+
+struct Patch {
+  LesionResult lesion;
+  std::vector<cv::Rect> runs;
+};
+
+// Connected lesion pixels, cut where they pass from one leaf to another. `ids` may be empty.
+std::vector<Patch> find_patches(const cv::Mat& lesions, const cv::Mat1i& ids,
+                                const Footprint& footprint) {
+  cv::Mat1i parts;
+  cv::connectedComponents(ids.empty() ? lesions : cv::Mat((ids > 0) & lesions), parts);
+  std::vector<Patch> patches;
+  std::map<std::pair<int, int>, std::size_t> places;
+  for_each_run(parts, [&](int part, int y, int first, int last) {
+    for (int begin = first, end = first; begin < last; begin = end) {
+      const int leaf = ids.empty() ? 0 : ids(y, begin);
+      while (end < last && (ids.empty() || ids(y, end) == leaf)) ++end;
+      const auto [place, is_new] = places.try_emplace({leaf, part}, patches.size());
+      if (is_new) patches.push_back({.lesion = {.leaf = leaf}});
+      Patch& patch = patches[place->second];
+      const cv::Rect2d covered = footprint.run(y, begin, end);
+      patch.lesion.pixels += std::lround(covered.area());
+      patch.lesion.box |= covered;
+      patch.runs.emplace_back(begin, y, end - begin, 1);
+    }
+  });
+  std::ranges::stable_sort(patches, {}, [](const Patch& patch) { return patch.lesion.leaf; });
+  return patches;
+}
+
+void name_disease(Figures& figures, const Diagnosis& diagnosis) {
+  if (diagnosis.empty()) return;
+  std::tie(figures.label, figures.confidence) =
+      *std::ranges::max_element(diagnosis, {}, &Diagnosis::value_type::second);
+}
+
+// Each leaf votes with its area. The confidence is the winner's mean probability, weighted alike.
+void vote(Result& result, const Leaves& leaves) {
+  std::map<std::string, std::pair<double, double>> tally;
+  for (std::size_t i = 0; i < leaves.items.size(); ++i) {
+    const Figures& leaf = result.leaves[i].figures;
+    const double share = static_cast<double>(leaf.leaf_px.value_or(0)) /
+                         static_cast<double>(result.figures.leaf_px.value_or(1));
+    if (!leaf.label.empty()) tally[leaf.label].first += share;
+    for (const auto& [label, probability] : leaves.items[i].diagnosis)
+      tally[label].second += share * probability;
+  }
+  if (tally.empty()) return;
+  const auto winner =
+      std::ranges::max_element(tally, {}, [](const auto& entry) { return entry.second; });
+  result.figures.label = winner->first;
+  result.figures.confidence = winner->second.second;
+}
+
+void add(std::optional<std::int64_t>& total, std::int64_t amount) {
+  total = total.value_or(0) + amount;
+}
+
+void measure_leaves(Result& result, const Leaves& leaves, const cv::Mat1i& ids,
+                    const Footprint& footprint) {
+  for (const Leaf& leaf : leaves.items) {
+    result.leaves.push_back({leaf.box, {.leaf_px = 0, .added = leaf.measurements}});
+    name_disease(result.leaves.back().figures, leaf.diagnosis);
+  }
+  for_each_run(ids, [&](int id, int y, int begin, int end) {
+    const std::int64_t pixels = std::lround(footprint.run(y, begin, end).area());
+    add(result.leaves.at(id - 1).figures.leaf_px, pixels);
+    add(result.figures.leaf_px, pixels);
+    std::fill_n(result.tissue.pixels.ptr(y, begin), end - begin, Tissue::healthy);
+  });
+  vote(result, leaves);
+}
+
+}  // namespace
+
+std::vector<Option> measure_options() {
+  return {
+      {"scale", "l0-l5", "The grading scale: l0-l5, horsfall-barratt, or a file ending in .toml."},
+      {"min_lesion_px",
+       4,
+       "Lesions of fewer pixels in the original photo do not count.",
+       {{0, 1e9}}},
+      {"min_lesion_pct", 0.005, "Nor do lesions under this percentage of their leaf.", {{0, 100}}},
+      {"resistant_up_to", "",
+       "A grade. Adds the column `response`: resistant up to this grade, else susceptible."}};
+}
+
+Measurer::Measurer(const Options& options)
+    : scale_(GradingScale::open(options.text("scale"))),
+      min_lesion_px_(options.integer("min_lesion_px")),
+      min_lesion_pct_(options.number("min_lesion_pct")) {
+  const std::string& resistant = options.text("resistant_up_to");
+  if (resistant.empty()) return;
+  const std::vector<std::string> names = scale_.names();
+  last_resistant_ = std::ranges::find(names, resistant) - names.begin();
+  if (last_resistant_ == names.size())
+    throw unknown_name("grade for measure.resistant_up_to", resistant, names);
+}
+
+void Measurer::grade(Figures& figures) const {
+  add(figures.lesion_px, 0);
+  add(figures.lesion_count, 0);
+  const auto leaf_px = static_cast<double>(figures.leaf_px.value_or(0));
+  if (leaf_px == 0) return;
+  const double severity = severity_pct(static_cast<double>(figures.lesion_px.value_or(0)), leaf_px);
+  figures.severity_pct = severity;
+  figures.grade = scale_.grade(severity);
+  if (last_resistant_)
+    figures.added["response"] =
+        scale_.index(severity) <= *last_resistant_ ? "resistant" : "susceptible";
+}
+
+Result Measurer::measure(const Scene& scene) const {
+  Result result{.figures = {.added = scene.measurements},
+                .flags = scene.flags,
+                .has_leaves = scene.leaves.has_value(),
+                .has_lesions = scene.lesions.has_value()};
+  if (!scene.leaves || !scene.leaves->items.empty()) name_disease(result.figures, scene.diagnosis);
+  if (!scene.leaves && !scene.lesions) return result;
+
+  result.tissue = {cv::Mat1b(finest_grid(scene), Tissue::background), scene.photo.frame()};
+  const Footprint footprint(result.tissue.pixels.size(), scene.photo.size());
+  cv::Mat1i ids;
+  if (scene.leaves) {
+    ids = scene.leaves->ids.labels_on(result.tissue);
+    measure_leaves(result, *scene.leaves, ids, footprint);
+  }
+  if (!scene.lesions || result.no_leaf()) return result;
+
+  for (const auto& [lesion, runs] :
+       find_patches(scene.lesions->labels_on(result.tissue) != 0, ids, footprint)) {
+    Figures no_leaf;
+    Figures& leaf = lesion.leaf > 0 ? result.leaves[lesion.leaf - 1].figures : no_leaf;
+    const double smallest = std::max<double>(
+        min_lesion_px_, min_lesion_pct_ / 100 * static_cast<double>(leaf.leaf_px.value_or(0)));
+    if (static_cast<double>(lesion.pixels) < smallest) continue;
+    for (const cv::Rect& run : runs)
+      std::fill_n(result.tissue.pixels.ptr(run.y, run.x), run.width, Tissue::lesion);
+    result.lesions.push_back(lesion);
+    for (Figures* figures : {&leaf, &result.figures}) {
+      add(figures->lesion_px, lesion.pixels);
+      add(figures->lesion_count, 1);
+    }
+  }
+  for (LeafResult& leaf : result.leaves) grade(leaf.figures);
+  grade(result.figures);
+  return result;
+}
+
+}  // namespace phyto

@@ -1,0 +1,77 @@
+#include "engine/pipeline/model_folder.h"
+
+#include <sstream>
+
+#include <fmt/ranges.h>
+
+#include "engine/core/install.h"
+#include "engine/io/json.h"
+
+namespace phyto {
+namespace {
+
+constexpr std::string_view manifest_file = "model.json";
+constexpr std::string_view photos_file = "photos-seen.txt";
+
+fs::path weights_file(const fs::path& folder, const std::string& stage_id) {
+  return folder / (stage_id + ".safetensors");
+}
+
+}  // namespace
+
+bool ModelFolder::is_model(const fs::path& folder) { return fs::exists(folder / manifest_file); }
+
+ModelFolder::ModelFolder(fs::path folder) : folder_(std::move(folder)) {
+  if (!is_model(folder_)) {
+    throw Error(folder_.string() +
+                (fs::exists(checkpoints(folder_))
+                     ? " is an unfinished model; run its `phyto train` command again to finish it"
+                     : " is not a model: it has no model.json"));
+  }
+  try {
+    const Json manifest = Json::parse(read_file(folder_ / manifest_file));
+    if (const int found = manifest.at("format"); found > format) {
+      throw Error(
+          fmt::format("the model {} has format {}, and this Phyto reads up to {}; update Phyto",
+                      folder_.string(), found, format));
+    }
+    manifest.at("weights").get_to(checksums_);
+  } catch (const Json::exception& error) {
+    throw Error(fmt::format("{} is damaged: {}", (folder_ / manifest_file).string(), error.what()));
+  }
+}
+
+std::string ModelFolder::weights(const std::string& stage_id) const {
+  const fs::path file = weights_file(folder_, stage_id);
+  std::string content = read_file(file);
+  const auto expected = checksums_.find(stage_id);
+  if (expected == checksums_.end() || expected->second != checksum(content)) {
+    throw Error(file.string() +
+                " is damaged or from another model: its checksum is not the one in model.json");
+  }
+  return content;
+}
+
+std::set<std::string> ModelFolder::photos_seen() const {
+  std::istringstream lines(read_file(folder_ / photos_file));
+  return {std::istream_iterator<std::string>(lines), {}};
+}
+
+void ModelFolder::write(const fs::path& folder, const Pipeline& pipeline,
+                        const std::map<std::string, std::string>& weights,
+                        const std::set<std::string>& photos_seen, const Json& about) {
+  fs::remove(folder / manifest_file);  // Until the end, the folder must not pass for a model.
+  PipelineSpec spec = pipeline.spec();
+  if (spec.measure.text("scale").ends_with(".toml")) {
+    write_file(folder / "scale.toml", read_file(pipeline.measurer().scale().file));
+    spec.measure.set("scale", "scale.toml");
+  }
+  write_file(folder / "pipeline.toml", spec.to_toml());
+  for (const auto& [id, content] : weights) write_file(weights_file(folder, id), content);
+  write_file(folder / photos_file, fmt::format("{}\n", fmt::join(photos_seen, "\n")));
+  Json manifest{{"format", format}, {"phyto", version()}, {"weights", pipeline.weight_checksums()}};
+  manifest.update(about);
+  write_file(folder / manifest_file, to_text(manifest));
+}
+
+}  // namespace phyto

@@ -1,0 +1,75 @@
+#include "engine/pipeline/pipeline.h"
+
+#include <fmt/ranges.h>
+
+#include "engine/core/install.h"
+#include "engine/core/interrupt.h"
+#include "engine/core/stopwatch.h"
+#include "engine/io/safetensors.h"
+#include "engine/pipeline/learning_stage.h"
+
+namespace phyto {
+namespace {
+
+template <class Work>
+void in_stage(const StageSpec& stage, const Work& work) try {
+  work();
+} catch (const std::exception& error) {
+  stop_if_requested();
+  throw Error(fmt::format("stage '{}': {}", stage.id, error.what()));
+}
+
+}  // namespace
+
+Pipeline::Pipeline(PipelineSpec spec, Registry& registry, const std::string& device)
+    : spec_(std::move(spec)), measurer_(spec_.measure) {
+  if (device != "cpu") registry.get<Device>(device).check();
+  for (const StageSpec& stage : spec_.stages) {
+    in_stage(stage,
+             [&] { stages_.push_back(stage.type->make({stage.options, registry, device})); });
+  }
+}
+
+void Pipeline::load(std::size_t index, std::string_view weights) {
+  const StageSpec& stage = spec_.stages.at(index);
+  in_stage(stage,
+           [&] { dynamic_cast<LearningStage&>(*stages_[index]).load(parse_safetensors(weights)); });
+  checksums_[stage.id] = checksum(weights);
+}
+
+std::string Pipeline::fingerprint() const {
+  PipelineSpec portable = spec_;
+  portable.description.clear();
+  portable.measure.set("scale", read_file(measurer_.scale().file));
+  return checksum(fmt::format("{}\n{}\n{}", version(), portable.to_toml(), checksums_));
+}
+
+void Pipeline::run_stage(std::size_t index, Scene& scene) const {
+  const StageSpec& stage = spec_.stages.at(index);
+  in_stage(stage, [&] {
+    if (stage.type->learns && !checksums_.contains(stage.id)) throw Error("it is not trained");
+    for (const Slot slot : stage.type->info.needs) {
+      if (!scene.has(slot))
+        throw Error(fmt::format("it needs {}, which the earlier stages did not learn to give",
+                                slot_name(slot)));
+    }
+    stages_[index]->run(scene);
+  });
+}
+
+Result Pipeline::analyze(Scene& scene, Timings* timings) const {
+  const auto timed = [&](const std::string& name, const auto& work) {
+    const double decoding = scene.photo.decoding_seconds();
+    const Stopwatch watch;
+    work();
+    if (timings) (*timings)[name] += watch.seconds() - (scene.photo.decoding_seconds() - decoding);
+  };
+  for (std::size_t i = 0; i < stages_.size(); ++i)
+    timed(spec_.stages[i].id, [&] { run_stage(i, scene); });
+  Result result;
+  timed("measure", [&] { result = measurer_.measure(scene); });
+  if (timings) (*timings)["decode"] += scene.photo.decoding_seconds();
+  return result;
+}
+
+}  // namespace phyto

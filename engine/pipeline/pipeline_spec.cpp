@@ -1,0 +1,194 @@
+#include "engine/pipeline/pipeline_spec.h"
+
+#include <set>
+
+#include <fmt/ranges.h>
+
+#include "engine/core/names.h"
+#include "engine/io/toml.h"
+#include "engine/measure/measure.h"
+#include "engine/report/tables.h"
+
+namespace phyto {
+namespace {
+
+std::string take_text(TomlTable& table, const std::string& key) {
+  const auto node = table.extract(key);
+  if (!node) return "";
+  if (const auto* text = std::get_if<std::string>(&node.mapped())) return *text;
+  throw Error("'" + key + "' must be text in quotes");
+}
+
+void set_all(Options& options, const TomlTable& table, const std::string& owner) try {
+  for (const auto& [name, value] : table) options.set(name, value);
+} catch (const Error& error) {
+  throw Error(owner + ": " + error.what());
+}
+
+StageSpec read_stage(TomlTable table, Registry& registry) {
+  const std::string use = take_text(table, "use");
+  if (use.empty()) throw Error("each [[stage]] needs a line such as use = \"otsu-leaves\"");
+  StageSpec stage{.id = take_text(table, "id"), .type = &registry.get<StageType>(use)};
+  if (stage.id.empty()) stage.id = use;
+  // An id names files in the model's folder.
+  if (stage.id == "measure" ||
+      stage.id.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") != std::string::npos) {
+    throw Error("the id '" + stage.id +
+                "' must be made of a-z, 0-9, - and _, and not be 'measure'");
+  }
+  stage.options = Options(options_of(*stage.type));
+  set_all(stage.options, table, "stage '" + stage.id + "'");
+  return stage;
+}
+
+Error missing_input(const StageSpec& stage, Slot slot, Registry& registry) {
+  std::vector<std::string> givers = registry.names<StageType>();
+  std::erase_if(givers, [&](const std::string& name) {
+    const StageInfo& info = registry.get<StageType>(name).info;
+    return std::ranges::count(info.gives, slot) == 0 || std::ranges::count(info.needs, slot) > 0;
+  });
+  return Error{fmt::format(
+      "stage '{}' needs {}, which no earlier stage gives; put one of these before it: {}", stage.id,
+      slot_name(slot), fmt::join(givers, ", "))};
+}
+
+void check(const PipelineSpec& spec, Registry& registry) {
+  if (spec.stages.empty()) throw Error("it has no [[stage]]");
+  std::set<Slot> given{Slot::image};
+  std::set<std::string> ids;
+  for (const StageSpec& stage : spec.stages) {
+    if (!ids.insert(stage.id).second)
+      throw Error("two stages are called '" + stage.id + "'; give one another id");
+    for (const Slot slot : stage.type->info.needs) {
+      if (!given.contains(slot)) throw missing_input(stage, slot, registry);
+    }
+    given.insert(stage.type->info.gives.begin(), stage.type->info.gives.end());
+  }
+  for (const bool per_leaf : {false, true}) {
+    std::set<std::string> taken(standard_columns(per_leaf).begin(),
+                                standard_columns(per_leaf).end());
+    for (const std::string& column : spec.columns(per_leaf)) {
+      if (!taken.insert(column).second) throw Error("the column '" + column + "' is given twice");
+    }
+  }
+}
+
+PipelineSpec interpret(TomlFile toml, Registry& registry) {
+  PipelineSpec spec{.description = take_text(toml.values, "description"),
+                    .measure = Options(measure_options())};
+  if (!toml.values.empty()) throw unknown_name("key", toml.values.begin()->first, {"description"});
+  for (const auto& [name, tables] : toml.tables) {
+    if (name != "stage" && name != "measure")
+      throw unknown_name("table", name, {"stage", "measure"});
+    for (const TomlTable& table : tables) {
+      if (name == "stage") {
+        spec.stages.push_back(read_stage(table, registry));
+      } else {
+        set_all(spec.measure, table, "[measure]");
+      }
+    }
+  }
+  check(spec, registry);
+  return spec;
+}
+
+std::string option_lines(const Options& options) {
+  std::string lines;
+  for (const Option& option : options.all())
+    lines += fmt::format("{} = {}\n", option.name, to_toml(option.value));
+  return lines;
+}
+
+StageSpec& find_stage(std::vector<StageSpec>& stages, const std::string& name) {
+  const auto type_name = [](const StageSpec& stage) { return stage.type->info.name; };
+  if (const auto found = std::ranges::find(stages, name, &StageSpec::id); found != stages.end())
+    return *found;
+  if (std::ranges::count(stages, name, type_name) == 1)
+    return *std::ranges::find(stages, name, type_name);
+  std::vector<std::string> ids;
+  std::ranges::transform(stages, std::back_inserter(ids), &StageSpec::id);
+  ids.emplace_back("measure");
+  throw unknown_name("stage", name, ids);
+}
+
+}  // namespace
+
+std::vector<Option> options_of(const StageType& type) {
+  if (!type.learns) return type.info.options;
+  return type.info.options +
+         std::vector<Option>{
+             {"learn_from",
+              "truth",
+              "Whether labels replace the earlier stages' leaves and lesions in training.",
+              {},
+              {"truth", "prediction"}},
+             {"budget_share",
+              1.0,
+              "This stage's weight when `--minutes` is shared out.",
+              {{0.01, 100}}}};
+}
+
+PipelineSpec PipelineSpec::read(const fs::path& file, Registry& registry) {
+  TomlFile toml = read_toml(file);
+  try {
+    PipelineSpec spec = interpret(std::move(toml), registry);
+    if (const std::string& scale = spec.measure.text("scale"); scale.ends_with(".toml")) {
+      spec.measure.set("scale", (file.parent_path() / scale).string());
+    }
+    return spec;
+  } catch (const Error& error) {
+    throw Error(file.string() + ": " + error.what());
+  }
+}
+
+std::string PipelineSpec::to_toml() const {
+  std::string text = "description = " + toml_string(description) + "\n";
+  for (const StageSpec& stage : stages) {
+    text += fmt::format("\n[[stage]]\nuse = {}\nid = {}\n{}", toml_string(stage.type->info.name),
+                        toml_string(stage.id), option_lines(stage.options));
+  }
+  return text + "\n[measure]\n" + option_lines(measure);
+}
+
+void PipelineSpec::set(const std::string& assignment, bool trained) try {
+  const std::size_t equals = assignment.find('=');
+  const std::size_t dot = assignment.find('.');
+  if (equals == std::string::npos || dot > equals) throw Error("write it as stage.option=value");
+  const std::string owner = assignment.substr(0, dot);
+  const std::string name = assignment.substr(dot + 1, equals - dot - 1);
+  StageSpec* stage = owner == "measure" ? nullptr : &find_stage(stages, owner);
+  Options& options = stage ? stage->options : measure;
+  const Option before = options.at(name);
+  options.parse(name, assignment.substr(equals + 1));
+  if (trained && stage && stage->type->learns && !before.after_training &&
+      options.at(name).value != before.value) {
+    throw Error(
+        fmt::format("the weights were trained with {} = {}; pass this option to `phyto train`",
+                    name, phyto::to_toml(before.value)));
+  }
+} catch (const Error& error) {
+  throw Error("--set " + assignment + ": " + error.what());
+}
+
+bool PipelineSpec::learns() const {
+  return std::ranges::any_of(stages, [](const StageSpec& stage) { return stage.type->learns; });
+}
+
+bool PipelineSpec::gives(Slot slot) const {
+  return std::ranges::any_of(stages, [&](const StageSpec& stage) {
+    return std::ranges::count(stage.type->info.gives, slot) > 0;
+  });
+}
+
+std::vector<std::string> PipelineSpec::columns(bool per_leaf) const {
+  std::vector<std::string> names;
+  for (const StageSpec& stage : stages) {
+    for (const Column& column : stage.type->info.columns) {
+      if (column.per_leaf == per_leaf) names.push_back(column.name);
+    }
+  }
+  if (!measure.text("resistant_up_to").empty()) names.emplace_back("response");
+  return names;
+}
+
+}  // namespace phyto

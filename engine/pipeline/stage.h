@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/core/error.h"
+#include "engine/core/options.h"
+#include "engine/scene/scene.h"
+
+namespace phyto {
+
+class Registry;
+
+/// One step of a pipeline.
+class Stage {
+ public:
+  virtual ~Stage() = default;
+
+  /// Reads the slots it needs and fills those it gives. The leaves slot may hold no leaf.
+  /// Called from many threads at once, each with its own scene. Throwing fails this photo only.
+  virtual void run(Scene& scene) const = 0;
+};
+
+/// A column that a stage adds, filled through `Measurements`.
+struct Column {
+  std::string name;
+  std::string help;
+  bool per_leaf = false;  ///< In leaves.csv rather than results.csv.
+};
+
+/// A stage's declaration: the one source of validation, `phyto stages` and the reference page.
+struct StageInfo {
+  std::string name;
+  std::string summary;
+  std::vector<Slot> needs;
+  std::vector<Slot> gives;
+  std::vector<Option> options;
+  std::vector<Column> columns;
+};
+
+/// What a stage is built from. Only `registry` outlives the constructor.
+struct StageSetup {
+  const Options& options;
+  Registry& registry;
+  const std::string& device;
+};
+
+}  // namespace phyto

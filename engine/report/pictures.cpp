@@ -1,0 +1,120 @@
+#include "engine/report/pictures.h"
+
+#include <fmt/format.h>
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
+
+#include "engine/core/error.h"
+#include "engine/io/mask_png.h"
+
+namespace phyto {
+namespace {
+
+constexpr int longest_side = 1280;
+constexpr int smallest_side = 640;
+
+std::string stage_pictures_path(const std::string& image) { return "stage-pictures/" + image; }
+
+// The pixels of a region that have a neighbour with another value.
+template <class T>
+cv::Mat outline(const cv::Mat_<T>& regions) {
+  cv::Mat_<T> padded;
+  cv::copyMakeBorder(regions, padded, 1, 1, 1, 1, cv::BORDER_CONSTANT | cv::BORDER_ISOLATED);
+  cv::Mat1b edge(regions.size());
+  const int columns = edge.cols;
+  for (int y = 0; y < edge.rows; ++y) {
+    const T* above = padded[y] + 1;
+    const T* row = padded[y + 1] + 1;
+    const T* below = padded[y + 2] + 1;
+    uchar* marks = edge[y];
+    for (int x = 0; x < columns; ++x) {
+      const T differences =
+          (row[x] ^ above[x]) | (row[x] ^ below[x]) | (row[x] ^ row[x - 1]) | (row[x] ^ row[x + 1]);
+      marks[x] = row[x] != 0 && differences != 0 ? 255 : 0;
+    }
+  }
+  return edge;
+}
+
+void write_label(cv::Mat& picture, const std::string& text, cv::Point corner) {
+  thread_local cv::FontFace face("sans");
+  const int size = std::max(13, std::max(picture.cols, picture.rows) / 48);
+  const cv::Size box(cv::getTextSize({}, text, {}, face, size).width + (size / 2), size * 3 / 2);
+  corner.x = std::max(0, std::min(corner.x, picture.cols - box.width));
+  corner.y = std::max(0, std::min(corner.y, picture.rows - box.height));
+  cv::rectangle(picture, cv::Rect(corner, box), {30, 30, 30}, cv::FILLED);
+  cv::putText(picture, text, corner + cv::Point(size / 4, size * 11 / 10), {255, 255, 255}, face,
+              size);
+}
+
+std::string caption(const Result& result) {
+  if (result.no_leaf()) return "no leaf";
+  const Figures& figures = result.figures;
+  std::string text = figures.label;
+  if (figures.severity_pct)
+    text += fmt::format("{}{:.1f} %  {}", text.empty() ? "" : "  ", *figures.severity_pct,
+                        figures.grade);
+  return text;
+}
+
+void write_picture(const fs::path& path, const cv::Mat& picture) {
+  std::vector<uchar> bytes;
+  if (!cv::imencode(path.extension(), picture, bytes,
+                    path.extension() == ".jpg" ? std::vector<int>{cv::IMWRITE_JPEG_QUALITY, 88}
+                                               : std::vector<int>{})) {
+    throw Error("cannot encode " + path.string());
+  }
+  write_file(path, {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+}
+
+}  // namespace
+
+std::string mask_path(const std::string& image) { return "masks/" + image + ".png"; }
+std::string overlay_path(const std::string& image) { return "overlays/" + image + ".jpg"; }
+
+cv::Mat draw_overlay(const Scene& scene, const Result& result) {
+  Raster canvas = scene.photo.preview(longest_side);
+  const double enlargement =
+      smallest_side / static_cast<double>(std::max(canvas.pixels.cols, canvas.pixels.rows));
+  canvas.pixels = enlargement > 1
+                      ? resized(canvas.pixels, scaled(canvas.pixels.size(), enlargement))
+                      : canvas.pixels.clone();
+  if (scene.leaves)
+    canvas.pixels.setTo(cv::Scalar(255, 230, 0), outline<int>(scene.leaves->ids.labels_on(canvas)));
+  if (result.has_lesions) {
+    // Outlined rather than filled, so that the symptom itself can still be judged.
+    const cv::Mat lesions = result.tissue.labels_on(canvas) == static_cast<int>(Tissue::lesion);
+    cv::Mat widened;
+    cv::dilate(lesions, widened, cv::Mat());
+    canvas.pixels.setTo(cv::Scalar(200, 0, 255), outline<uchar>(lesions) | outline<uchar>(widened));
+  }
+  for (std::size_t i = 0; i < result.leaves.size(); ++i) {
+    write_label(canvas.pixels, std::to_string(i + 1), canvas.to_pixels(result.leaves[i].box).tl());
+  }
+  if (const std::string text = caption(result); !text.empty())
+    write_label(canvas.pixels, text, {0, canvas.pixels.rows});
+  return canvas.pixels;
+}
+
+void write_pictures(const fs::path& folder, const std::string& image, const Scene& scene,
+                    const Result& result) {
+  if (!result.tissue.pixels.empty())
+    write_file(folder / mask_path(image), to_mask_png(result.tissue.pixels, scene.photo.size()));
+  for (const auto& [name, picture] : scene.pictures) {
+    write_picture(folder / stage_pictures_path(image) / fs::path(name + ".png").filename(),
+                  picture);
+  }
+  write_picture(folder / overlay_path(image), draw_overlay(scene, result));
+}
+
+void remove_pictures(const fs::path& folder, const std::string& image) {
+  // The name may come from a records file, which must not reach outside its folder.
+  const fs::path name(image);
+  if (name.empty() || name.is_absolute() || std::count(name.begin(), name.end(), "..") > 0) return;
+  std::error_code absent;
+  fs::remove(folder / overlay_path(image), absent);
+  fs::remove(folder / mask_path(image), absent);
+  fs::remove_all(folder / stage_pictures_path(image), absent);
+}
+
+}  // namespace phyto

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "engine/io/files.h"
+#include "engine/measure/result.h"
+#include "engine/scene/scene.h"
+
+namespace phyto {
+
+/// Paths under the output folder.
+std::string mask_path(const std::string& image);
+std::string overlay_path(const std::string& image);
+
+/// The photo with its leaves outlined and numbered, its lesions marked, and a caption.
+cv::Mat draw_overlay(const Scene& scene, const Result& result);
+
+/// Writes a photo's mask, overlay and stage pictures.
+void write_pictures(const fs::path& folder, const std::string& image, const Scene& scene,
+                    const Result& result);
+void remove_pictures(const fs::path& folder, const std::string& image);
+
+}  // namespace phyto

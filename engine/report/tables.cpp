@@ -1,0 +1,128 @@
+#include "engine/report/tables.h"
+
+#include <boost/algorithm/string/trim.hpp>
+#include <fmt/ranges.h>
+
+#include "engine/io/csv.h"
+#include "engine/io/json.h"
+#include "engine/pipeline/pipeline_spec.h"
+#include "engine/run/records.h"
+
+namespace phyto {
+namespace {
+
+void put_figures(Json& row, const Figures& figures) {
+  const auto put = [&](const char* column, const auto& value) {
+    if (value) row[column] = *value;
+  };
+  for (const auto& [column, value] : figures.added) {
+    std::visit([&row, name = column](const auto& held) { row[name] = held; }, value);
+  }
+  row["label"] = figures.label;
+  row["grade"] = figures.grade;
+  put("confidence", figures.confidence);
+  put("leaf_px", figures.leaf_px);
+  put("lesion_px", figures.lesion_px);
+  put("lesion_count", figures.lesion_count);
+  put("severity_pct", figures.severity_pct);
+}
+
+Json box_cells(const cv::Rect& box) {
+  return {{"x", box.x}, {"y", box.y}, {"width", box.width}, {"height", box.height}};
+}
+
+std::string cell_text(const Json& value) {
+  if (value.is_string()) return csv_text(value.get_ref<const std::string&>());
+  if (!value.is_number_float()) return value.is_null() ? "" : value.dump();
+  const double number = value;
+  return std::abs(number) < 1e5 ? fmt::format("{:.6g}", number) : fmt::format("{:.0f}", number);
+}
+
+class Table {
+ public:
+  Table(const fs::path& path, std::vector<std::string> columns,
+        const std::vector<std::string>& added = {})
+      : file_(path), columns_(std::move(columns)) {
+    columns_.insert(columns_.end(), added.begin(), added.end());
+    file_.stream() << fmt::format("{}\n", fmt::join(columns_, ","));
+  }
+
+  void add(const std::string& image, const Json& row) {
+    std::string line = csv_text(image);
+    for (std::size_t i = 1; i < columns_.size(); ++i) {
+      line += ',';
+      if (const auto cell = row.find(columns_[i]); cell != row.end()) line += cell_text(*cell);
+    }
+    file_.stream() << line << '\n';
+  }
+  void commit() { file_.commit(); }
+
+ private:
+  AtomicFile file_;
+  std::vector<std::string> columns_;
+};
+
+Json rows_of(Json photo) {
+  return {{"photo", std::move(photo)}, {"leaves", Json::array()}, {"lesions", Json::array()}};
+}
+
+}  // namespace
+
+const std::vector<std::string>& standard_columns(bool per_leaf) {
+  static const std::vector<std::string> photo{
+      "image",      "status",  "flags",     "message",      "label",        "confidence",
+      "leaf_count", "leaf_px", "lesion_px", "lesion_count", "severity_pct", "grade"};
+  static const std::vector<std::string> leaf{
+      "image",        "leaf",  "label", "confidence", "leaf_px", "lesion_px", "lesion_count",
+      "severity_pct", "grade", "x",     "y",          "width",   "height"};
+  return per_leaf ? leaf : photo;
+}
+
+Json to_rows(const Result& result) {
+  Json photo;
+  put_figures(photo, result.figures);
+  photo["status"] = result.no_leaf() ? "no_leaf" : "ok";
+  photo["flags"] = fmt::format("{}", fmt::join(result.flags, " "));
+  if (result.no_leaf()) photo["message"] = "no leaf was found";
+  if (result.has_leaves) photo["leaf_count"] = result.leaves.size();
+  Json rows = rows_of(std::move(photo));
+  for (const LeafResult& leaf : result.leaves) {
+    Json row = box_cells(leaf.box);
+    put_figures(row, leaf.figures);
+    row["leaf"] = rows["leaves"].size() + 1;
+    rows["leaves"].push_back(std::move(row));
+  }
+  std::map<int, int> counts;
+  for (const LesionResult& lesion : result.lesions) {
+    Json row = box_cells(lesion.box);
+    if (lesion.leaf > 0) row["leaf"] = lesion.leaf;
+    row["lesion"] = ++counts[lesion.leaf];
+    row["lesion_px"] = lesion.pixels;
+    rows["lesions"].push_back(std::move(row));
+  }
+  return rows;
+}
+
+Json error_rows(const std::string& message) {
+  return rows_of({{"status", "error"}, {"message", boost::trim_copy(message)}});
+}
+
+std::map<std::string, int> write_tables(const Records& records, const PipelineSpec& spec,
+                                        const fs::path& folder) {
+  Table photos(folder / "results.csv", standard_columns(false), spec.columns(false));
+  Table leaves(folder / "leaves.csv", standard_columns(true), spec.columns(true));
+  Table lesions(folder / "lesions.csv",
+                {"image", "leaf", "lesion", "lesion_px", "x", "y", "width", "height"});
+  std::map<std::string, int> statuses{{"ok", 0}, {"no_leaf", 0}, {"error", 0}};
+  records.for_each([&](const Record& record) {
+    const Json rows = Json::parse(record.rows);
+    ++statuses[rows.at("photo").at("status")];
+    photos.add(record.image, rows.at("photo"));
+    for (const Json& row : rows.at("leaves")) leaves.add(record.image, row);
+    for (const Json& row : rows.at("lesions")) lesions.add(record.image, row);
+  });
+  for (Table* table : {&lesions, &leaves, &photos}) table->commit();
+  return statuses;
+}
+
+}  // namespace phyto

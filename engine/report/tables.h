@@ -1,0 +1,24 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "engine/io/files.h"
+#include "engine/measure/result.h"
+
+namespace phyto {
+
+class Records;
+struct PipelineSpec;
+
+/// The columns that leaves.csv or results.csv always has.
+const std::vector<std::string>& standard_columns(bool per_leaf);
+
+/// A photo's cells by column name: {"photo": {...}, "leaves": [...], "lesions": [...]}.
+nlohmann::ordered_json to_rows(const Result& result);
+nlohmann::ordered_json error_rows(const std::string& message);
+
+/// Writes results.csv, leaves.csv and lesions.csv, and returns the photos by status.
+std::map<std::string, int> write_tables(const Records& records, const PipelineSpec& spec,
+                                        const fs::path& folder);
+
+}  // namespace phyto

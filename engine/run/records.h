@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/io/files.h"
+
+struct sqlite3;
+
+namespace phyto {
+
+/// One photo's stored result.
+struct Record {
+  std::string image;    ///< Its name in the tables.
+  std::string source;   ///< Its absolute path when it was last seen.
+  std::string content;  ///< The checksum of its file.
+  std::string rows;     ///< JSON; see `to_rows`.
+};
+
+/// A run's results, each stored whole or not at all. One process at a time; any thread.
+class Records {
+ public:
+  static constexpr int format = 1;
+
+  /// Creates the file if need be. Throws Error if another run holds it, or its format is newer.
+  explicit Records(const fs::path& file);
+
+  /// Facts about the whole run, such as the pipeline's fingerprint; "" if unset.
+  std::string fact(const std::string& name) const;
+  void set_fact(const std::string& name, const std::string& value);
+
+  std::optional<Record> find(const std::string& image) const;
+  void put(const Record& record);
+  void erase(const std::string& image);
+  /// In the order of their names, one at a time. `visit` must not use this object.
+  void for_each(const std::function<void(const Record&)>& visit) const;
+
+ private:
+  using Row = std::vector<std::string>;
+  void execute(const char* sql, const Row& parameters = {},
+               const std::function<void(const Row&)>& visit = {}) const;
+
+  fs::path file_;
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_;
+  mutable std::mutex mutex_;
+};
+
+}  // namespace phyto

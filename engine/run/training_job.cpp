@@ -1,0 +1,82 @@
+#include "engine/run/training_job.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "engine/pipeline/model_folder.h"
+
+namespace phyto {
+namespace {
+
+constexpr std::string_view job_file = "phyto-job.txt";
+
+bool has_progress(const fs::path& checkpoints) {
+  std::error_code absent;
+  return std::ranges::any_of(
+      fs::directory_iterator(checkpoints, absent),
+      [](const fs::path& entry) { return entry.filename() != job_file && !is_hidden(entry); });
+}
+
+}  // namespace
+
+TrainingJob::TrainingJob(const fs::path& model, const std::string& fingerprint, bool overwrite)
+    : folder_(ModelFolder::checkpoints(model)) {
+  if (fs::exists(model) && !fs::is_directory(model))
+    throw Error(model.string() + " is a file, not a folder");
+  fs::create_directories(model);
+  lock_ = open(model.c_str(), O_RDONLY | O_CLOEXEC);
+  try {
+    if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+      throw Error("another training is using " + model.string());
+    claim(model, fingerprint, overwrite);
+  } catch (...) {
+    ::close(lock_);
+    throw;
+  }
+}
+
+void TrainingJob::claim(const fs::path& model, const std::string& fingerprint,
+                        bool overwrite) const {
+  const bool ours = fs::exists(folder_ / job_file);
+  if (ours && read_file(folder_ / job_file) == fingerprint) return;
+  if (!ours && holds_files(folder_))
+    throw Error(folder_.string() +
+                " is not Phyto's, and training needs that name; choose another folder");
+  const auto refuse = [&](const std::string& held) {
+    if (!overwrite)
+      throw Error(model.string() + " holds " + held +
+                  "; choose another folder, or pass --overwrite");
+  };
+  if (ModelFolder::is_model(model)) refuse("a model");
+  if (has_progress(folder_))
+    refuse("an unfinished training with another pipeline, data, seed or budget");
+  close();
+  if (holds_files(model)) refuse("other files");
+  write_file(folder_ / job_file, fingerprint);
+}
+
+TrainingJob::~TrainingJob() {
+  std::error_code kept;
+  if (!has_progress(folder_)) {
+    fs::remove_all(folder_, kept);
+    fs::remove(folder_.parent_path(), kept);
+  }
+  ::close(lock_);
+}
+
+std::optional<TrainingJob::FinishedStage> TrainingJob::finished(const std::string& id) const {
+  if (!fs::exists(folder_ / (id + ".json"))) return std::nullopt;
+  return FinishedStage{read_file(folder_ / (id + ".safetensors")),
+                       Json::parse(read_file(folder_ / (id + ".json")))};
+}
+
+void TrainingJob::finish(const std::string& id, const FinishedStage& stage) const {
+  write_file(folder_ / (id + ".safetensors"), stage.weights);
+  write_file(folder_ / (id + ".json"), to_text(stage.about));
+  fs::remove_all(stage_folder(id));
+}
+
+void TrainingJob::close() const { fs::remove_all(folder_); }
+
+}  // namespace phyto

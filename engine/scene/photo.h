@@ -1,0 +1,48 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "engine/scene/raster.h"
+
+namespace phyto {
+
+class Decoder;
+
+/// The untouched photo, upright and in sRGB, decoded on demand at the scale asked for.
+/// One thread at a time may use it.
+class Photo {
+ public:
+  /// Throws Error if the content of a file is no readable photo.
+  static Photo from_content(std::string content);
+  static Photo open(const std::filesystem::path& path);
+  /// From 8-bit BGR pixels, which are shared and never changed.
+  explicit Photo(const cv::Mat& bgr);
+
+  cv::Size size() const;
+  cv::Rect2d frame() const { return cv::Rect({}, size()); }
+  bool is_grey() const;
+
+  /// 8-bit BGR at exactly `size`. Throws Error if the file turns out to be damaged.
+  Raster at(cv::Size size) const;
+  /// Like `at`, but enlarges nothing and reuses any pixels decoded so far that are at least half as
+  /// large. For pictures, where speed matters more than the same pixels every time.
+  Raster preview(int longest) const;
+
+  /// The same photo with every value multiplied by `gain`.
+  Photo lit(double gain) const;
+  double decoding_seconds() const { return decoding_seconds_; }
+
+ private:
+  explicit Photo(std::shared_ptr<const Decoder> decoder) : decoder_(std::move(decoder)) {}
+  Raster finish(cv::Size size) const;
+
+  std::shared_ptr<const Decoder> decoder_;
+  double gain_ = 1;
+  mutable cv::Mat decoded_;
+  mutable Raster latest_;
+  mutable double decoding_seconds_ = 0;
+};
+
+}  // namespace phyto

@@ -1,0 +1,32 @@
+name: phyto
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # Toolchain
+  - gxx=14
+  - cmake=4
+  - ninja=1
+  - ccache=4
+  - clang-format=22.1
+  - clang-tools=22.1
+  # Images and learning
+  - libopencv=5.0
+  - dlib-cpp=20.0
+  - libtorch=2.14.*=cpu*
+  - onednn=3.13
+  - libjpeg-turbo=3
+  - libpng=1.6
+  - zlib=1
+  - libexif=0.6
+  - lcms2=2
+  # Plumbing
+  - libboost-devel=1.91
+  - fmt=12
+  - nlohmann_json=3.12
+  - tomlplusplus=3
+  - libsqlite=3
+  - libcurl=8
+  - xxhash=0.8
+  - inja=3.5
+  - indicators=2.3
