@@ -33,7 +33,7 @@ add_subdirectory(engine)
 add_subdirectory(classical)
 add_subdirectory(deep)
 add_subdirectory(plugins)
-add_subdirectory(samples/generator)
+add_subdirectory(samples/generator EXCLUDE_FROM_ALL)
 
 enable_testing()
 add_subdirectory(tests EXCLUDE_FROM_ALL)
