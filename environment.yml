@@ -10,6 +10,8 @@ dependencies:
   - ccache=4
   - clang-format=22.1
   - clang-tools=22.1
+  - ruff=0.16
+  - mypy=2
   # Images and learning
   - libopencv=5.0
   - dlib-cpp=20.0

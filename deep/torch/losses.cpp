@@ -9,7 +9,8 @@ namespace phyto::deep {
 at::Tensor labelled_loss(const at::Tensor& logits, const at::Tensor& allowed_classes,
                          const Learning& learning) {
   // With so few channels, sums over them are only vectorized if each is a plane.
-  const at::Tensor log_p = logits.to(at::kFloat).contiguous().log_softmax(1);
+  const at::Tensor planes = logits.to(at::kFloat).contiguous();
+  const at::Tensor probabilities = planes.softmax(1);
   const at::Tensor allowed = allowed_classes.contiguous();
   const std::int64_t classes = allowed.size(1);
   const at::Tensor choices = allowed.sum(1);
@@ -19,15 +20,16 @@ at::Tensor labelled_loss(const at::Tensor& logits, const at::Tensor& allowed_cla
                       {learning.class_weights.begin(), learning.class_weights.end()}};
     weight = weight * (allowed * to_torch(each, allowed.device())).sum(1) / choices;
   }
-  at::Tensor losses = -(log_p + (allowed - 1) * 1e4).logsumexp(1);
+  at::Tensor losses = -((probabilities * allowed).sum(1) + 1e-30).log();
   if (learning.label_smoothing > 0)
-    losses = (1 - learning.label_smoothing) * losses - learning.label_smoothing * log_p.mean(1);
+    losses = (1 - learning.label_smoothing) * losses -
+             learning.label_smoothing * planes.log_softmax(1).mean(1);
   at::Tensor loss = (losses * weight).sum() / weight.sum().clamp_min(1e-6);
   if (learning.dice == 0) return loss;
 
   const at::Tensor may_be = allowed.select(1, classes - 1);
   const at::Tensor is = may_be * (choices == 1);
-  const at::Tensor p = log_p.select(1, classes - 1).exp() * (1 - may_be + is);
+  const at::Tensor p = probabilities.select(1, classes - 1) * (1 - may_be + is);
   return loss + learning.dice * (1 - (2 * (p * is).sum() + 1) / (p.sum() + is.sum() + 1));
 }
 

@@ -7,7 +7,7 @@
 #include <ATen/ops/cat.h>
 #include <ATen/ops/conv2d.h>
 #include <ATen/ops/conv_transpose2d.h>
-#include <ATen/ops/dropout.h>
+#include <ATen/ops/empty.h>
 #include <ATen/ops/from_blob.h>
 #include <ATen/ops/gelu.h>
 #include <ATen/ops/linear.h>
@@ -35,6 +35,17 @@ at::Tensor convolve(const Node& node, const at::Tensor& x, const at::Tensor& wei
                       node.groups);
   const auto flat = [](const at::Tensor& maps) { return maps.permute({0, 2, 3, 1}).flatten(1); };
   return at::linear(flat(x), flat(weight), bias).unsqueeze(2).unsqueeze(3);
+}
+
+// LibTorch's own dropout draws 64 random bits for each value, on one thread; 16 are enough.
+at::Tensor drop_out(const at::Tensor& x, double rate) {
+  const at::Tensor bits = at::empty({(x.numel() + 3) / 4}, x.options().dtype(at::kLong))
+                              .random_(INT64_MIN, std::optional<std::int64_t>());
+  const at::Tensor draws = bits.view(at::kShort)
+                               .narrow(0, 0, x.numel())
+                               .view({x.size(0), x.size(2), x.size(3), x.size(1)});
+  const at::Tensor kept = draws.ge(std::lround((rate - 0.5) * 65536)).to(x.scalar_type());
+  return x.mul(kept.div_(1 - rate).permute({0, 3, 1, 2}));
 }
 
 at::Tensor evaluate(const Node& node, const std::vector<at::Tensor>& in,
@@ -80,7 +91,7 @@ at::Tensor evaluate(const Node& node, const std::vector<at::Tensor>& in,
     case Op::multiply:
       return x.mul(in[1]);
     case Op::dropout:
-      return at::dropout(x, node.rate, training);
+      return training ? drop_out(x, node.rate) : x;
     case Op::input:
       break;
   }

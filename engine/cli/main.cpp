@@ -2,6 +2,7 @@
 #include <iostream>
 
 #include <fmt/format.h>
+#include <malloc.h>
 #include <opencv2/core/utils/logger.hpp>
 
 #include "engine/cli/command.h"
@@ -113,6 +114,9 @@ int main(int argc, char** argv) {
   using namespace phyto::cli;
   try {
     cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
+    // Each photo and each training step frees buffers of megabytes that the next one needs again.
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 256 << 20);
     std::signal(SIGINT, on_signal);
     std::signal(SIGTERM, on_signal);
     return run({argv + 1, argv + argc});

@@ -9,7 +9,7 @@
 #include <jerror.h>
 
 #include "engine/core/error.h"
-#include "engine/io/decoder.h"
+#include "engine/io/photo_decoder.h"
 
 namespace phyto {
 namespace {
@@ -56,7 +56,7 @@ cv::Mat from_cmyk(const cv::Mat4b& inks) {
   return bgr;
 }
 
-class JpegDecoder : public Decoder {
+class JpegDecoder : public PhotoDecoder {
  public:
   explicit JpegDecoder(std::string content) : content_(std::move(content)) {
     Reader reader(content_);
@@ -111,7 +111,7 @@ class JpegDecoder : public Decoder {
 
 }  // namespace
 
-std::unique_ptr<Decoder> open_jpeg(std::string content) {
+std::unique_ptr<PhotoDecoder> open_jpeg(std::string content) {
   return std::make_unique<JpegDecoder>(std::move(content));
 }
 

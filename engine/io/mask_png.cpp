@@ -8,8 +8,8 @@
 #include <zlib.h>
 
 #include "engine/core/error.h"
-#include "engine/io/decoder.h"
 #include "engine/io/files.h"
+#include "engine/io/photo_decoder.h"
 #include "engine/scene/raster.h"
 
 namespace phyto {

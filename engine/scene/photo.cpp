@@ -4,8 +4,8 @@
 
 #include "engine/core/error.h"
 #include "engine/core/stopwatch.h"
-#include "engine/io/decoder.h"
 #include "engine/io/files.h"
+#include "engine/io/photo_decoder.h"
 
 namespace phyto {
 namespace {

@@ -8,7 +8,7 @@
 
 namespace phyto {
 
-class Decoder;
+class PhotoDecoder;
 
 /// The untouched photo, upright and in sRGB, decoded on demand at the scale asked for.
 /// One thread at a time may use it.
@@ -35,10 +35,10 @@ class Photo {
   double decoding_seconds() const { return decoding_seconds_; }
 
  private:
-  explicit Photo(std::shared_ptr<const Decoder> decoder) : decoder_(std::move(decoder)) {}
+  explicit Photo(std::shared_ptr<const PhotoDecoder> decoder) : decoder_(std::move(decoder)) {}
   Raster finish(cv::Size size) const;
 
-  std::shared_ptr<const Decoder> decoder_;
+  std::shared_ptr<const PhotoDecoder> decoder_;
   double gain_ = 1;
   mutable cv::Mat decoded_;
   mutable Raster latest_;

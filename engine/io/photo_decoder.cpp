@@ -1,4 +1,4 @@
-#include "engine/io/decoder.h"
+#include "engine/io/photo_decoder.h"
 
 #include <boost/endian/conversion.hpp>
 #include <fmt/format.h>
@@ -11,7 +11,7 @@
 namespace phyto {
 namespace {
 
-class PixelDecoder : public Decoder {
+class PixelDecoder : public PhotoDecoder {
  public:
   explicit PixelDecoder(cv::Mat bgr) : bgr_(std::move(bgr)) { header.size = bgr_.size(); }
   cv::Mat decode(cv::Size /*at_least*/) const override { return bgr_; }
@@ -46,7 +46,7 @@ cv::Mat to_bgr8(cv::Mat pixels) {
   return pixels.channels() == 4 ? on_white(pixels) : pixels;
 }
 
-std::unique_ptr<Decoder> open_with_opencv(std::string content) {
+std::unique_ptr<PhotoDecoder> open_with_opencv(std::string content) {
   const cv::Mat bytes(1, static_cast<int>(content.size()), CV_8U, content.data());
   if (content.starts_with("\x89PNG") && content.size() >= 24) {
     check_pixel_limit(boost::endian::load_big_u32(bytes.data + 16),
@@ -72,11 +72,11 @@ std::unique_ptr<Decoder> open_with_opencv(std::string content) {
 
 }  // namespace
 
-std::unique_ptr<Decoder> open_pixels(cv::Mat bgr) {
+std::unique_ptr<PhotoDecoder> open_pixels(cv::Mat bgr) {
   return std::make_unique<PixelDecoder>(std::move(bgr));
 }
 
-std::unique_ptr<Decoder> open_decoder(std::string content) {
+std::unique_ptr<PhotoDecoder> open_decoder(std::string content) {
   if (content.empty()) throw Error("the file is empty");
   return content.starts_with("\xFF\xD8") ? open_jpeg(std::move(content))
                                          : open_with_opencv(std::move(content));

@@ -17,9 +17,9 @@ struct PhotoHeader {
 };
 
 /// One photo's file, in one format.
-class Decoder {
+class PhotoDecoder {
  public:
-  virtual ~Decoder() = default;
+  virtual ~PhotoDecoder() = default;
 
   /// 8-bit BGR as stored, no smaller than `at_least`, and reduced if that is cheaper.
   virtual cv::Mat decode(cv::Size at_least) const = 0;
@@ -28,10 +28,10 @@ class Decoder {
 };
 
 /// Chooses by content, not by name. Throws Error if the content is no readable photo.
-std::unique_ptr<Decoder> open_decoder(std::string content);
-std::unique_ptr<Decoder> open_jpeg(std::string content);
+std::unique_ptr<PhotoDecoder> open_decoder(std::string content);
+std::unique_ptr<PhotoDecoder> open_jpeg(std::string content);
 /// For pixels already in memory.
-std::unique_ptr<Decoder> open_pixels(cv::Mat bgr);
+std::unique_ptr<PhotoDecoder> open_pixels(cv::Mat bgr);
 
 /// The orientation in an EXIF block that starts at its TIFF header.
 int exif_orientation(const uchar* tiff, std::size_t size);

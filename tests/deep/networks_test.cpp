@@ -1,0 +1,171 @@
+#include "deep/nets/built_in.h"
+#include "deep/runtime/cpu_runtime.h"
+#include "deep/torch/torch_backend.h"
+#include "deep/training/pictures.h"
+#include "tests/support/support.h"
+
+using namespace phyto;
+using namespace phyto::test;
+using namespace phyto::deep;
+
+BOOST_FIXTURE_TEST_SUITE(deep_networks, Scratch)
+
+namespace {
+
+struct Network {
+  std::string name;
+  Graph graph;
+  int size;
+};
+
+constexpr int classes = 3;
+
+Network segmenter(const std::string& encoder, const std::string& decoder, double width, int size,
+                  bool transposed = false) {
+  return {encoder + "+" + decoder,
+          segmenter_graph(registry().get<Encoder>(encoder), registry().get<Decoder>(decoder),
+                          {.width = width, .dropout = transposed ? 0.05 : 0}, {width, transposed},
+                          size, classes),
+          size};
+}
+
+Network classifier(const std::string& name, double width, int size = 0) {
+  const auto& network = registry().get<Classifier>(name);
+  size = size > 0 ? std::min(size, network.size) : network.size;
+  return {name, classifier_graph(network, width, size, classes), size};
+}
+
+// Those that the five methods name, at their published sizes or reduced.
+std::vector<Network> named_networks(bool published) {
+  const auto size = [&](int side) { return published ? side : 64; };
+  const double width = published ? 1 : 0.125;
+  std::vector<Network> networks{segmenter("plain", "unet", width, size(400), true),
+                                segmenter("resnet50", "attention", width, size(256))};
+  for (const auto& [encoder, decoder] : {std::pair{"xception", "deeplabv3plus"},
+                                         {"mobilenet", "deeplabv3plus"},
+                                         {"plain", "multiscale"},
+                                         {"mobilenet", "unet"},
+                                         {"plain", "segnet"},
+                                         {"mobilenet", "segnet"},
+                                         {"resnet50", "segnet"},
+                                         {"mobilenet", "pspnet"},
+                                         {"resnet50", "pspnet"},
+                                         {"resnet18", "pyramid"}}) {
+    networks.push_back(segmenter(encoder, decoder, width, size(512)));
+  }
+  for (const std::string& name : registry().names<Classifier>()) {
+    const bool tiny = registry().get<Classifier>(name).size <= 64;
+    networks.push_back(classifier(name, tiny ? 1 : width, published ? 0 : 72));
+  }
+  return networks;
+}
+
+// Generated leaves with their masks or, for a classifier, with one class each.
+Batch leaves_for(const Network& network, int count) {
+  const Extent out =
+      network.graph.shapes({network.size, network.size})[network.graph.output].extent;
+  std::vector<cv::Mat> pictures;
+  Tensor allowed = Tensor::filled({count, out.height, out.width, classes});
+  std::size_t place = 0;
+  for (int i = 0; i < count; ++i) {
+    const auto drawing = samples::draw({static_cast<std::uint64_t>(i),
+                                        samples::Disease::blight,
+                                        static_cast<samples::Ground>(i),
+                                        1,
+                                        {network.size, network.size}});
+    pictures.push_back(drawing.photo);
+    for (int pixel = 0; pixel < out.height * out.width; ++pixel, place += classes)
+      allowed.values[place + (out.width == 1 ? i % classes : drawing.tissue(pixel))] = 1;
+  }
+  return {to_input(pictures), allowed};
+}
+
+// Weights after a few steps, so that no norm is the identity and no bias zero.
+Tensors warmed_up(const Network& network) {
+  const auto learner = torch_trainer("cpu").open(network.graph, network.graph.initial_weights(1),
+                                                 {.bfloat16 = false});
+  const Batch batch = leaves_for(network, 2);
+  for (int step = 0; step < 3; ++step) learner->step(batch, 3e-3, step, step);
+  return learner->weights();
+}
+
+void check_parity(const Network& network, cv::Size size) {
+  const Tensors weights = warmed_up(network);
+  const Tensor image = to_input({random_picture(size, CV_8UC3, 0)});
+  std::vector<Value> wanted{network.graph.output};
+  for (const auto& [name, value] : network.graph.taps) wanted.push_back(value);
+  const auto expected = torch_runtime("cpu").open(network.graph, weights)->run(image, wanted);
+  const auto runner = cpu_runtime().open(network.graph, weights);
+  runner->run(to_input({random_picture(size, CV_8UC3, 1)}), wanted);  // Dirties the buffers.
+  const auto found = runner->run(image, wanted);
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    BOOST_CHECK(found[i].shape == expected[i].shape);
+    const double error = cv::norm(found[i].values, expected[i].values, cv::NORM_INF) /
+                         std::max(1.0, cv::norm(expected[i].values, cv::NORM_INF));
+    BOOST_TEST(error < 1e-4, network.name << " differs by " << error);
+  }
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_CASE(every_encoder_and_decoder_combine_and_run_alike_on_both_back_ends) {
+  for (const std::string& encoder : registry().names<Encoder>()) {
+    for (const std::string& decoder : registry().names<Decoder>())
+      check_parity(segmenter(encoder, decoder, 0.07, 32, decoder == "unet"), {96, 64});
+  }
+}
+
+BOOST_AUTO_TEST_CASE(every_classifier_runs_alike_on_both_back_ends) {
+  for (const std::string& name : registry().names<Classifier>()) {
+    const Network network = classifier(name, 0.25, 72);
+    check_parity(network, {network.size, network.size});
+  }
+}
+
+BOOST_AUTO_TEST_CASE(every_named_network_overfits_a_small_batch) {
+  for (const Network& network : named_networks(false)) {
+    const auto learner =
+        torch_trainer("cpu").open(network.graph, network.graph.initial_weights(0), {});
+    const Batch batch = leaves_for(network, 3);
+    double loss = 1;
+    for (int step = 0; step < 400 && loss > 0.15; ++step)
+      loss = learner->step(batch, 3e-3, step, step);
+    BOOST_TEST(loss <= 0.15, network.name << " stops at a loss of " << loss);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(every_named_network_takes_a_step_at_its_published_size) {
+  for (const Network& network : named_networks(true)) {
+    const Tensors start = network.graph.initial_weights(0);
+    const auto learner =
+        torch_trainer("cpu").open(network.graph, start, {.optimizer = Learning::Optimizer::sgd});
+    BOOST_TEST(
+        std::isfinite(learner->step(leaves_for(network, network.size > 256 ? 1 : 2), 1e-3, 0, 0)),
+        network.name);
+    const std::string first = network.graph.parameters[0].name;
+    BOOST_TEST((learner->weights().at(first) != start.at(first)), network.name << " did not learn");
+  }
+}
+
+BOOST_AUTO_TEST_CASE(parameter_counts_are_the_published_ones) {
+  BOOST_TEST(classifier_graph(pooled_encoder(resnet18(), {}), 1, 224, 1000).parameter_count() ==
+             11'689'512);
+  BOOST_TEST(classifier_graph(pooled_encoder(resnet50(), {}), 1, 224, 1000).parameter_count() ==
+             25'557'032);
+  BOOST_TEST(classifier_graph(pooled_encoder(mobilenet(), {}), 1, 224, 1000).parameter_count() ==
+             4'231'976);
+  BOOST_TEST(classifier_graph(alexnet(), 1, 227, 1000).parameter_count() == 62'378'344);
+}
+
+BOOST_AUTO_TEST_CASE(the_sparse_filter_cnn_has_the_published_maps) {
+  std::vector<Shape> shapes = classifier("sparse-filter-cnn", 1).graph.shapes({64, 64});
+  shapes.erase(std::ranges::unique(shapes).begin(), shapes.end());
+  BOOST_CHECK((shapes == std::vector<Shape>{{3, {64, 64}},
+                                            {3, {32, 32}},
+                                            {3, {14, 14}},
+                                            {5, {12, 12}},
+                                            {5, {6, 6}},
+                                            {classes, {1, 1}}}));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
