@@ -35,5 +35,7 @@ add_subdirectory(deep)
 add_subdirectory(plugins)
 add_subdirectory(samples/generator EXCLUDE_FROM_ALL)
 
+add_subdirectory(benchmarks EXCLUDE_FROM_ALL)
+
 enable_testing()
 add_subdirectory(tests EXCLUDE_FROM_ALL)

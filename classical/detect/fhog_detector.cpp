@@ -20,10 +20,8 @@ class FhogDetector : public LearningStage {
   explicit FhogDetector(const StageSetup& setup)
       : size_(setup.options.integer("size")),
         c_(setup.options.number("c")),
-        threshold_(setup.options.number("threshold")) {
-    const int window = setup.options.integer("window");
-    scanner_.set_detection_window_size(window, window);
-  }
+        threshold_(setup.options.number("threshold")),
+        window_(setup.options.integer("window")) {}
 
   Learned fit(const Samples& training, const FitContext& context) const override {
     std::vector<Grey> images;
@@ -35,7 +33,10 @@ class FhogDetector : public LearningStage {
     }
     if (images.empty()) throw Error("it needs training photos with `boxes`, `leaf_mask` or `mask`");
     context.progress(0.1, "max-margin training");
-    dlib::structural_object_detection_trainer<Scanner> trainer(scanner_);
+    const cv::Size window = window_for(boxes);
+    Scanner scanner;
+    scanner.set_detection_window_size(window.width, window.height);
+    dlib::structural_object_detection_trainer<Scanner> trainer(scanner);
     trainer.set_c(c_);
     trainer.set_epsilon(0.05);
     trainer.set_overlap_tester(overlap());
@@ -46,17 +47,22 @@ class FhogDetector : public LearningStage {
     // A leaf that no window can frame is neither a target nor a false alarm.
     const auto ignored = dlib::remove_unobtainable_rectangles(trainer, images, boxes);
     if (std::ranges::all_of(boxes, &std::vector<dlib::rectangle>::empty))
-      throw Error("no labelled leaf is large and square enough for its window; raise `size`");
+      throw Error("no labelled leaf is large enough for its window; raise `size`");
     const auto w = trainer.train(images, boxes, ignored).get_w();
     Learned learned;
     learned.weights.tensors["filter"] = Tensor::list({w.begin(), w.end()});
+    learned.weights.tensors["window"] =
+        Tensor::list({static_cast<float>(window.width), static_cast<float>(window.height)});
     return learned;
   }
 
   void load(const Weights& weights) override {
+    const std::vector<float>& window = weights.tensor("window", {2}).values;
+    Scanner scanner;
+    scanner.set_detection_window_size(std::lround(window[0]), std::lround(window[1]));
     const std::vector<float>& w =
-        weights.tensor("filter", {scanner_.get_num_dimensions() + 1}).values;
-    detectors_ = {Detector(scanner_, overlap(), dlib::matrix_cast<double>(dlib::mat(w)))};
+        weights.tensor("filter", {scanner.get_num_dimensions() + 1}).values;
+    detectors_ = {Detector(scanner, overlap(), dlib::matrix_cast<double>(dlib::mat(w)))};
   }
 
   void run(Scene& scene) const override {
@@ -76,6 +82,19 @@ class FhogDetector : public LearningStage {
 
  private:
   static dlib::test_box_overlap overlap() { return dlib::test_box_overlap(0.4, 0.8); }
+
+  // Of the leaves' median shape.
+  cv::Size window_for(const std::vector<std::vector<dlib::rectangle>>& boxes) const {
+    std::vector<double> shapes;
+    for (const auto& leaves : boxes) {
+      for (const dlib::rectangle& box : leaves)
+        shapes.push_back(static_cast<double>(box.width()) / static_cast<double>(box.height()));
+    }
+    std::ranges::sort(shapes);
+    const double stretch =
+        std::sqrt(shapes.empty() ? 1 : std::clamp(shapes[shapes.size() / 2], 0.25, 4.0));
+    return scaled({stretch, 1 / stretch}, window_);
+  }
 
   static Grey to_dlib(const cv::Mat& grey) { return dlib::mat(grey.data, grey.rows, grey.cols); }
 
@@ -102,9 +121,9 @@ class FhogDetector : public LearningStage {
   }
 
   int size_;
-  Scanner scanner_;
   double c_;
   double threshold_;
+  int window_;
   std::vector<Detector> detectors_;
 };
 
@@ -113,12 +132,15 @@ class FhogDetector : public LearningStage {
 void add_fhog_detector(Registry& registry) {
   registry.add_stage<FhogDetector>(
       {.name = "fhog-detector",
-       .summary = "Finds leaves as square boxes with dlib's FHOG detector.",
+       .summary = "Finds leaves as boxes of one shape with dlib's FHOG detector.",
        .needs = {Slot::image},
        .gives = {Slot::leaves},
        .options = {
            {"size", 160, "The longer side at which it works, in pixels.", {{64, 2048}}},
-           {"window", 48, "The side of the smallest leaf it can find, at that size.", {{24, 256}}},
+           {"window",
+            48,
+            "The side of a square as large as the smallest leaf it can find, at that size.",
+            {{24, 256}}},
            {"c", 10.0, "The SVM's C.", {{0.001, 10000}}},
            Option{"threshold", 0.0, "Lower finds more leaves, and more that are none.", {{-10, 10}}}
                .adjustable()}});

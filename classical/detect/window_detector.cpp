@@ -11,16 +11,47 @@
 namespace phyto::classical {
 namespace {
 
-constexpr std::size_t first_tissue_grid = scan_grids.size() - 2;  // Tissue takes the finest two.
+constexpr std::size_t tissue_grid = scan_grids.size() - 1;
 constexpr std::size_t tissue_machine = scan_grids.size();
 constexpr int mask_side = 64;
-constexpr std::size_t most_photos = 2000;
+constexpr std::size_t most_photos = 1000;
 
+const cv::Size fine(32, 32);  // The cells from which all grids are averaged.
 const cv::Rect2d unit_square(0, 0, 1, 1);
 
-// A threshold that adapts to a photo in which nothing quite reaches it.
-cv::Mat1b tissue_mask(const cv::Mat1f& map, double threshold) {
-  return map > std::min(threshold, 0.9 * cv::norm(map, cv::NORM_INF));
+// Training sets have a leaf in every photo, so the SVMs never learn what paper or sky looks like.
+// Greens, yellows and browns all have more green than blue.
+bool may_show_plants(const cv::Mat& bgr) {
+  cv::Mat lead;
+  cv::transform(bgr, lead, cv::Matx13f(-1.05F, 1, 0));
+  return cv::countNonZero(lead > 4) > 0.01 * bgr.size().area();
+}
+
+// Each pixel's luminance and chroma, their squares, with which a linear SVM can prefer a range, and
+// their distance from those in the middle, where a photographer puts the leaf.
+cv::Mat colour_features(const cv::Mat& bgr) {
+  cv::Mat colours;
+  bgr.convertTo(colours, CV_32F, 1 / 255.0);
+  cv::cvtColor(colours, colours, cv::COLOR_BGR2YCrCb);
+  cv::multiply(colours - cv::Scalar::all(0.5), cv::Scalar(2, 8, 8), colours);
+  const cv::Rect middle(cv::Point(bgr.size() / 4), bgr.size() / 2);
+  cv::Mat features;
+  cv::merge(std::vector<cv::Mat>{colours, colours.mul(colours),
+                                 cv::abs(colours - cv::mean(colours(middle)))},
+            features);
+  return features;
+}
+
+// The part of the untouched photo that `image` covers: equalization changes what colours mean.
+cv::Mat original_colours(const Photo& photo, const Raster& image) {
+  const Raster whole = photo.at({mask_side, mask_side});
+  return resized(whole.pixels(whole.to_pixels(image.area)), fine);
+}
+
+cv::Mat quarter_turn(const cv::Mat& picture) {
+  cv::Mat turned;
+  cv::rotate(picture, turned, cv::ROTATE_90_CLOCKWISE);
+  return turned;
 }
 
 // The threshold with the best F1, given the counts that each one leads to.
@@ -49,7 +80,8 @@ std::vector<Option> WindowDetector::options() {
               256,
               "The side of the square to which the image is scaled for the scan.",
               {{64, 2048}}},
-             {"colour", false, "Whether each cell's mean colour joins its texture."},
+             {"colour", false,
+              "Whether each cell's colour in the untouched photo joins its texture."},
              {"hard_negative_rounds",
               2,
               "How often the worst false alarms are added to the training set, while that helps.",
@@ -71,15 +103,11 @@ WindowDetector::WindowDetector(const Options& options, Texture texture)
   search_.mining_rounds = options.integer("hard_negative_rounds");
 }
 
-WindowDetector::Grids WindowDetector::describe(const cv::Mat& bgr) const {
-  const cv::Size fine(32, 32);
+WindowDetector::Grids WindowDetector::describe(const cv::Mat& bgr, const cv::Mat& original) const {
   cv::Mat1b grey;
   cv::cvtColor(bgr, grey, cv::COLOR_BGR2GRAY);
   const cv::Mat histograms = texture_.histograms(grey, fine);
-  cv::Mat colours;
-  resized(bgr, fine).convertTo(colours, CV_32F, 1 / 255.0);
-  cv::cvtColor(colours, colours, cv::COLOR_BGR2YCrCb);
-  colours -= cv::Scalar::all(0.5);
+  const cv::Mat colours = colour_ ? colour_features(original) : cv::Mat();
   Grids grids;
   for (const int grid : scan_grids) {
     std::vector<cv::Mat> parts{texture_.features(pooled(histograms, {grid, grid}))};
@@ -89,8 +117,7 @@ WindowDetector::Grids WindowDetector::describe(const cv::Mat& bgr) const {
   return grids;
 }
 
-std::vector<WindowDetector::Scanned> WindowDetector::scan(const Samples& samples,
-                                                          bool mirrored_too) const {
+std::vector<WindowDetector::Scanned> WindowDetector::scan(const Samples& samples) const {
   const auto photos =
       samples.where(&Example::locates_leaves, most_photos).map([&](const Sample& sample) {
         const Raster image = sample.scene.image({size_, size_});
@@ -98,18 +125,23 @@ std::vector<WindowDetector::Scanned> WindowDetector::scan(const Samples& samples
         const Raster fractions{cv::Mat1b(1, 1),
                                {-image.area.x / image.area.width, -image.area.y / image.area.height,
                                 1 / image.area.width, 1 / image.area.height}};
+        cv::Mat colours = original_colours(sample.scene.photo, image);
         std::vector<Scanned> views{
-            {describe(image.pixels),
+            {describe(image.pixels, colours),
              {leaves.mask().labels_over(image.area, {mask_side, mask_side}), unit_square}}};
         for (const Leaf& leaf : leaves.items)
           views[0].boxes.push_back(fractions.to_photo(leaf.box));
-        if (!mirrored_too) return views;
-        cv::Mat flipped;
-        cv::flip(image.pixels, flipped, 1);
-        Scanned mirrored{describe(flipped), {{}, unit_square}, views[0].boxes};
-        cv::flip(views[0].mask.pixels, mirrored.mask.pixels, 1);
-        for (cv::Rect2d& box : mirrored.boxes) box.x = 1 - box.br().x;
-        views.push_back(mirrored);
+        cv::Mat picture = image.pixels;
+        for (int turn = 1; turn < 4; ++turn) {
+          picture = quarter_turn(picture);
+          colours = quarter_turn(colours);
+          Scanned turned{describe(picture, colours),
+                         {quarter_turn(views.back().mask.pixels), unit_square},
+                         views.back().boxes};
+          for (cv::Rect2d& box : turned.boxes) box = {1 - box.br().y, box.x, box.height, box.width};
+          views.push_back(turned);
+        }
+
         return views;
       });
   std::vector<Scanned> all;
@@ -118,34 +150,30 @@ std::vector<WindowDetector::Scanned> WindowDetector::scan(const Samples& samples
 }
 
 LabelledRows WindowDetector::examples(const std::vector<Scanned>& photos, std::size_t machine) {
-  constexpr std::size_t most_rows = 80000;
+  constexpr double most_rows = 80000;
   const bool tissue = machine == tissue_machine;
+  cv::RNG random;
   LabelledRows result;
-  for (std::size_t g = tissue ? first_tissue_grid : machine;
-       g < (tissue ? scan_grids.size() : machine + 1); ++g) {
-    const std::vector<cv::Rect2d> windows = windows_of(scan_grids.at(g));
-    const std::size_t step = 1 + (photos.size() * windows.size() / most_rows);
-    std::size_t seen = 0;
-    for (const Scanned& photo : photos) {
-      const cv::Mat1f rows = window_features(photo.grids[g]);
-      for (int i = 0; i < rows.rows; ++i) {
-        const cv::Rect2d& window = windows[i];
-        if (seen++ % step != 0) continue;
-        const auto is_framed = [&](const cv::Rect2d& box) { return box_iou(box, window) >= 0.5; };
-        result.add(rows.row(i),
-                   tissue ? cv::mean(photo.mask.pixels(photo.mask.to_pixels(window)))[0] > 127
-                          : std::ranges::any_of(photo.boxes, is_framed));
-      }
+  for (const Scanned& photo : photos) {
+    const cv::Mat& cells = photo.grids[tissue ? tissue_grid : machine];
+    const cv::Mat1f rows = tissue ? region_features(cells) : window_features(cells);
+    const cv::Mat1b coverage = pooled(photo.mask.pixels, cells.size());
+    const std::vector<cv::Rect2d> windows = windows_of(cells.rows);
+    for (int i = 0; i < rows.rows; ++i) {
+      if (random.uniform(0.0, static_cast<double>(photos.size()) * rows.rows) > most_rows) continue;
+      const auto is_framed = [&](const cv::Rect2d& box) { return box_iou(box, windows[i]) >= 0.5; };
+      result.add(rows.row(i),
+                 tissue ? coverage(i) > 127 : std::ranges::any_of(photo.boxes, is_framed));
     }
   }
   return result;
 }
 
 cv::Mat1f WindowDetector::Machines::tissue_map(const Grids& grids, cv::Size size) const {
-  std::vector<cv::Mat1f> scores;
-  for (std::size_t g = first_tissue_grid; g < grids.size(); ++g)
-    scores.push_back(tissue.probabilities(window_features(grids[g])));
-  return score_map({scan_grids.begin() + first_tissue_grid, scan_grids.end()}, scores, size);
+  const cv::Mat& cells = grids[tissue_grid];
+  cv::Mat map = tissue.probabilities(region_features(cells)).reshape(1, cells.rows);
+  cv::GaussianBlur(map, map, {3, 3}, 0.6);
+  return resized(map, size);
 }
 
 std::vector<Detection> WindowDetector::Machines::detections(const Grids& grids) const {
@@ -169,7 +197,7 @@ void WindowDetector::choose_thresholds(Machines& machines, const std::vector<Sca
   machines.tissue_threshold = best_threshold([&](float threshold) {
     Counts counts;
     for (std::size_t i = 0; i < photos.size(); ++i)
-      counts += count_pixels(photos[i].mask.pixels, tissue_mask(maps[i], threshold));
+      counts += count_pixels(photos[i].mask.pixels, maps[i] > threshold);
     return counts;
   });
   machines.leaf_threshold = best_threshold([&](float threshold) {
@@ -181,9 +209,9 @@ void WindowDetector::choose_thresholds(Machines& machines, const std::vector<Sca
 }
 
 Learned WindowDetector::fit(const Samples& training, const FitContext& context) const {
-  const std::vector<Scanned> train = scan(training, true);
+  const std::vector<Scanned> train = scan(training);
   if (train.empty()) throw Error("it needs training photos with `boxes`, `leaf_mask` or `mask`");
-  const std::vector<Scanned> validation = scan(context.validation, true);
+  const std::vector<Scanned> validation = scan(context.validation);
   SvmSearch search = search_;
   search.seed = context.seed;
   std::vector<TunedSvm> tuned(tissue_machine + 1);
@@ -205,7 +233,10 @@ Learned WindowDetector::fit(const Samples& training, const FitContext& context) 
     learned.facts[fmt::format("SVM for whole leaves, at {:3} % of the side",
                               100 * window_cells / scan_grids.at(g))] = tuned[g].summary;
   }
-  choose_thresholds(machines, validation.empty() ? train : validation);
+  // Two numbers cannot overfit this many photos, whereas a small validation set misleads.
+  std::vector<Scanned> all = train;
+  all.insert(all.end(), validation.begin(), validation.end());
+  choose_thresholds(machines, all);
   learned.weights.tensors["thresholds"] =
       Tensor::list({machines.tissue_threshold, machines.leaf_threshold});
   learned.facts["Thresholds"] = fmt::format("tissue {}, further leaves {}",
@@ -214,22 +245,25 @@ Learned WindowDetector::fit(const Samples& training, const FitContext& context) 
 }
 
 void WindowDetector::load(const Weights& weights) {
-  const int features =
-      window_feature_count(describe(cv::Mat3b::zeros(mask_side, mask_side))[0].channels());
+  const cv::Mat cells = describe(cv::Mat3b::zeros(fine), cv::Mat3b::zeros(fine))[0];
   const std::vector<float>& thresholds = weights.tensor("thresholds", {2}).values;
-  machines_ = {Svm::load(weights, "tissue", features), {}, thresholds[0], thresholds[1]};
+  machines_ = {
+      Svm::load(weights, "tissue", region_features(cells).cols), {}, thresholds[0], thresholds[1]};
   for (const int grid : scan_grids)
-    machines_.whole_leaf.push_back(Svm::load(weights, fmt::format("leaf{}", grid), features));
+    machines_.whole_leaf.push_back(
+        Svm::load(weights, fmt::format("leaf{}", grid), window_features(cells).cols));
 }
 
 void WindowDetector::run(Scene& scene) const {
   if (colour_) scene.require_colour();
   const Raster image = scene.image({size_, size_});
-  const Grids grids = describe(image.pixels);
+  const cv::Mat colours = original_colours(scene.photo, image);
+  const Grids grids = describe(image.pixels, colours);
   const cv::Mat1f map = machines_.tissue_map(grids, image.pixels.size());
-  Raster mask = image.with(tissue_mask(map, machines_.tissue_threshold));
+  Raster mask = image.with(map > machines_.tissue_threshold);
   std::vector<cv::Rect2d> boxes;
-  if (cv::norm(map, cv::NORM_INF) >= min_confidence_) {
+  if (cv::norm(map, cv::NORM_INF) >= min_confidence_ &&
+      (scene.photo.is_grey() || may_show_plants(colours))) {
     const Raster fractions = image.with(cv::Mat1b(1, 1));
     for (const cv::Rect2d& window :
          suppress_overlaps(machines_.detections(grids), machines_.leaf_threshold)) {

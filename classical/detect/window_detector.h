@@ -9,7 +9,7 @@
 namespace phyto::classical {
 
 /// Finds leaves by scanning windows at several scales with two kinds of SVM. One calls small
-/// windows leaf or not, which gives the mask. The other tells whether a window frames one whole
+/// regions leaf or not, which gives the mask. The other tells whether a window frames one whole
 /// leaf, which gives the boxes among which the mask is parted.
 class WindowDetector : public LearningStage {
  public:
@@ -40,8 +40,9 @@ class WindowDetector : public LearningStage {
     std::vector<Detection> detections(const Grids& grids) const;
   };
 
-  Grids describe(const cv::Mat& bgr) const;
-  std::vector<Scanned> scan(const Samples& samples, bool mirrored_too) const;
+  Grids describe(const cv::Mat& bgr, const cv::Mat& original) const;
+  // Each photo in its four quarter turns.
+  std::vector<Scanned> scan(const Samples& samples) const;
   static LabelledRows examples(const std::vector<Scanned>& photos, std::size_t machine);
   static void choose_thresholds(Machines& machines, const std::vector<Scanned>& photos);
 

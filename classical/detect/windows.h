@@ -18,11 +18,8 @@ std::vector<cv::Rect2d> windows_of(int grid);
 /// One row for each window of a grid of cell features. A row also holds the ring of cells around
 /// its window, which is where a leaf's edge lies; cells beyond the image are zero.
 cv::Mat1f window_features(const cv::Mat& cells);
-int window_feature_count(int features_per_cell);
-
-/// The mean score of the windows over each pixel. `scores[i]` belongs to `grids[i]`.
-cv::Mat1f score_map(const std::vector<int>& grids, const std::vector<cv::Mat1f>& scores,
-                    cv::Size size);
+/// One row for each cell, holding the 5 x 5 cells around it.
+cv::Mat1f region_features(const cv::Mat& cells);
 
 struct Detection {
   cv::Rect2d box;

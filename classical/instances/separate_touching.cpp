@@ -1,6 +1,5 @@
 // separate-touching: cuts leaves or ears apart at narrow necks. Needs the leaves and gives them.
 
-#include <boost/pending/disjoint_sets.hpp>
 #include <opencv2/geometry.hpp>
 #include <opencv2/imgproc.hpp>
 
@@ -20,7 +19,7 @@ class Flood {
     cv::findNonZero(leaves, pixels);
     std::ranges::stable_sort(pixels, std::greater(), [&](cv::Point at) { return depth_(at); });
     for (const cv::Point at : pixels) flood(at);
-    for (const cv::Point at : pixels) basins_(at) = static_cast<int>(merged_.find_set(basins_(at)));
+    for (const cv::Point at : pixels) basins_(at) = root(basins_(at));
     basins_ += 1;
   }
 
@@ -42,27 +41,33 @@ class Flood {
     }
     if (own < 0) {
       own = count();
-      merged_.make_set(own);
+      merged_into_.push_back(own);
       peaks_.push_back(depth_(at));
     }
     basins_(at) = own;
   }
 
-  void meet(std::size_t first, std::size_t second, float depth) {
-    first = merged_.find_set(first);
-    second = merged_.find_set(second);
+  int root(int basin) {
+    while (merged_into_[basin] != basin)
+      basin = merged_into_[basin] = merged_into_[merged_into_[basin]];
+    return basin;
+  }
+
+  void meet(int first, int second, float depth) {
+    first = root(first);
+    second = root(second);
     const auto [lower, higher] =
         std::pair<float, float>(std::minmax(peaks_[first], peaks_[second]));
     if (first == second || (depth < neck_ * lower && lower >= min_width_ * higher)) return;
-    merged_.link(first, second);
-    peaks_[merged_.find_set(first)] = higher;
+    merged_into_[second] = first;
+    peaks_[first] = higher;
   }
 
   cv::Mat1i leaves_;
   cv::Mat1f depth_;
   cv::Mat1i basins_;
   std::vector<float> peaks_;
-  boost::disjoint_sets_with_storage<> merged_;
+  std::vector<int> merged_into_;
   double neck_;
   double min_width_;
 };

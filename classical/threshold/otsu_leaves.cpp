@@ -84,6 +84,16 @@ void fill_gaps(cv::Mat1b& mask, const cv::Mat3b& image, const cv::Vec3f& ground)
   });
 }
 
+// Whether the border is mostly of the ground's colour, and smooth along its length.
+bool is_plain(const cv::Mat3b& border, const cv::Vec3f& ground, int threshold) {
+  constexpr int apart = 3;
+  const double change = cv::norm(border.rowRange(apart, border.rows),
+                                 border.rowRange(0, border.rows - apart), cv::NORM_L1) /
+                        border.rows / 3;
+  return change < 4 + (0.02 * cv::norm(ground)) &&
+         cv::countNonZero(colour_distance(border, ground) > threshold) < 0.2 * border.rows;
+}
+
 bool is_foliage(const cv::Vec3f& colour) {
   return colour[1] > (1.04F * colour[2]) + 2 && colour[1] > (1.04F * colour[0]) + 2;
 }
@@ -134,9 +144,7 @@ class OtsuLeaves : public Stage {
                                      min_photo_pct_ / 100 * static_cast<double>(mask.total()),
                                      min_largest_pct_ / 100);
     drop_other_objects(*scene.leaves, image);
-    if (no_ground ||
-        cv::countNonZero(colour_distance(border, ground) > threshold) > 0.2 * border.rows)
-      scene.flags.insert("no_plain_ground");
+    if (no_ground || !is_plain(border, ground, threshold)) scene.flags.insert("no_plain_ground");
   }
 
  private:

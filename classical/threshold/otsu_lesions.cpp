@@ -1,6 +1,5 @@
 // otsu-lesions: parts lesions from healthy tissue by hue. Needs the leaves, gives the lesions.
 
-#include <opencv2/geometry.hpp>
 #include <opencv2/imgproc.hpp>
 
 #include "classical/stages.h"
@@ -25,10 +24,11 @@ class OtsuLesions : public Stage {
     const Raster image = scene.image_within(size_);
     const cv::Mat ids = leaves.ids.labels_on(image);
     cv::Mat1b lesions(ids.size(), uchar{0});
-    for (std::size_t i = 0; i < leaves.items.size(); ++i) {
-      const cv::Mat whole = ids == static_cast<int>(i + 1);
-      const cv::Rect box = cv::boundingRect(whole);
-      if (!box.empty()) lesions(box) |= lesions_of(image.pixels(box), whole(box));
+    int id = 0;
+    for (const cv::Rect2d& bounds : leaves.bounds()) {
+      ++id;
+      const cv::Rect box = image.to_pixels(bounds);
+      if (!box.empty()) lesions(box) |= lesions_of(image.pixels(box), ids(box) == id);
     }
     scene.lesions = image.with(lesions);
   }

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "deep/graph/graph.h"
 
@@ -42,7 +43,7 @@ struct Learning {
   double dice = 0;  ///< The weight of the Dice loss of the last class.
   /// Instead of all of the above losses, the sparse-filtering objective of the output maps.
   bool sparse_filtering = false;
-  bool bfloat16 = true;  ///< Where the hardware has it.
+  std::optional<bool> bfloat16 = false;  ///< On a CPU. If unset, where it is faster.
 };
 
 /// A network in training. For one thread, though it uses many.

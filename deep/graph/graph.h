@@ -31,7 +31,6 @@ enum class Op : std::uint8_t {
   gelu,
   sigmoid,
   tanh,
-  abs,
   max_pool,
   average_pool,
   adaptive_pool,  ///< Averages to `kernel` cells, which may overlap.

@@ -11,16 +11,14 @@ Value subsample(Builder& net, Value x, const std::string& name, int kernel) {
 }
 
 Value build(bool sparse, Builder& net, double width) {
-  // Sparse filtering learns filters whose absolute responses are the features.
-  const Op activation = sparse ? Op::abs : Op::relu;
   Value x = net.conv(
       Builder::input, "c1",
       {.channels = widened(3, width), .kernel = 5, .stride = 2, .bias = true, .gain = 0.5F});
   if (sparse) net.tap(x, sparse_tap);
-  x = subsample(net, net.apply(activation, {x}), "s2", 5);
+  x = subsample(net, net.relu(x), "s2", 5);
   x = net.conv(x, "c3",
                {.channels = widened(5, width), .bias = true, .padded = false, .gain = 0.5F});
-  return subsample(net, net.apply(activation, {x}), "s4", 2);
+  return subsample(net, net.relu(x), "s4", 2);
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 namespace phyto::deep {
 
 bool is_activation(Op op) {
-  return op == Op::relu || op == Op::gelu || op == Op::sigmoid || op == Op::tanh || op == Op::abs;
+  return op == Op::relu || op == Op::gelu || op == Op::sigmoid || op == Op::tanh;
 }
 
 std::vector<FusedNode> fuse(const Graph& graph, const std::vector<Value>& wanted) {

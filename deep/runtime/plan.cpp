@@ -18,8 +18,7 @@ algorithm activation(Op op) {
   static const std::map<Op, algorithm> algorithms{{Op::relu, algorithm::eltwise_relu},
                                                   {Op::gelu, algorithm::eltwise_gelu_erf},
                                                   {Op::sigmoid, algorithm::eltwise_logistic},
-                                                  {Op::tanh, algorithm::eltwise_tanh},
-                                                  {Op::abs, algorithm::eltwise_abs}};
+                                                  {Op::tanh, algorithm::eltwise_tanh}};
   return algorithms.at(op);
 }
 

@@ -45,7 +45,7 @@ class Classify : public NetworkStage {
                 {{0, 2048}}},
                {"dropout", 0.0, "Before the last layer.", {{0, 0.9}}},
                {"sparse_steps",
-                300,
+                100,
                 "Steps of sparse filtering, for a network that starts with it.",
                 {{0, 1e6}}},
                Option{"average_flips", false,
@@ -181,8 +181,7 @@ class Classify : public NetworkStage {
                           const FitContext& context) const {
     if (!network.taps.contains(sparse_tap)) return weights;
     network.output = network.taps[sparse_tap];
-    const auto learner =
-        trainer().open(network, weights, {.sparse_filtering = true, .bfloat16 = false});
+    const auto learner = trainer().open(network, weights, {.sparse_filtering = true});
     for (int step = 0; step < sparse_steps_; ++step) {
       const double objective =
           learner->step(draw_batch(task, recipe().batch, context.seed + 1, step), 3e-3, step, 0);

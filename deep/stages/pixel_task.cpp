@@ -74,7 +74,7 @@ std::vector<cv::Mat> read_backgrounds(const fs::path& folder, int longest) {
 }
 
 Validation validate_pixels(SampleCache& samples, const Tiling& tiling, const Forward& forward) {
-  constexpr int loss_stride = 7;  // The loss only breaks ties and draws a curve; a sample will do.
+  constexpr int loss_stride = 7;  // A sample of the pixels estimates the loss well enough.
   Counts counts;
   double loss = 0;
   double scored = 0;

@@ -70,8 +70,6 @@ at::Tensor evaluate(const Node& node, const std::vector<at::Tensor>& in,
       return x.sigmoid();
     case Op::tanh:
       return x.tanh();
-    case Op::abs:
-      return x.abs();
     case Op::max_pool:
       return at::max_pool2d(x, pair_of(node.kernel), node.stride, pair_of(node.padding));
     case Op::average_pool:

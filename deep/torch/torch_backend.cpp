@@ -15,11 +15,12 @@ namespace phyto::deep {
 namespace {
 
 // Emulated bfloat16 is many times slower than float.
-bool has_bfloat16(at::Device device) {
+bool has_bfloat16() {
 #ifdef __x86_64__
-  if (device.is_cpu()) return __builtin_cpu_supports("avx512bf16") != 0;
-#endif
+  return __builtin_cpu_supports("avx512bf16") != 0;
+#else
   return false;
+#endif
 }
 
 class Autocast {
@@ -79,7 +80,7 @@ class TorchLearner : public Learner {
     at::manual_seed(seed);
     at::Tensor output;
     {
-      const Autocast autocast(learning_.bfloat16 && has_bfloat16(device_));
+      const Autocast autocast(learning_.bfloat16.value_or(has_bfloat16()));
       output =
           forward(graph_, weights_, maps_to_torch(batch.images, device_), {graph_.output}, true)[0];
     }

@@ -8,9 +8,9 @@ struct Validation {
   double figure = 0;  ///< Higher is better.
   double loss = 0;
 
-  bool beats(const Validation& other) const {
-    return figure > other.figure || (figure == other.figure && loss < other.loss);
-  }
+  /// On a small validation set the figure alone is so noisy that it would often pick an early
+  /// fluke.
+  bool beats(const Validation& other) const { return figure - loss > other.figure - other.loss; }
 };
 
 /// Everything from which an interrupted training carries on as if it had not stopped.

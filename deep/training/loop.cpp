@@ -141,7 +141,7 @@ class Loop {
     Learned learned{.curve = state_.curve};
     learned.facts["Steps"] =
         fmt::format("{}{}", state_.step, done() < 1 && stalled() ? ", stopped early" : "");
-    if (state_.best_weights.empty()) {
+    if (state_.best_weights.empty() || !recipe_.keep_best) {
       learned.weights.tensors = learner_->weights();
     } else {
       learned.weights.tensors = std::move(state_.best_weights);

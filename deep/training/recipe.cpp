@@ -29,6 +29,11 @@ std::vector<Option> Recipe::options() {
        {{0.01, 1e6}}},
       {"decay_per_step", 1e-3, "`inverse-time` divides the rate by 1 + this x step.", {{0, 1}}},
       {"early_stop", 0.0, "Stop after this many epochs without gain; 0 never does.", {{0, 1e6}}},
+      {"keep",
+       "best",
+       "The weights that did best on validation, or the last, which suits a tiny validation set.",
+       {},
+       {"best", "last"}},
       {"class_weights",
        std::vector<double>{},
        "One for each class in the cross-entropy, in the order on the model card.",
@@ -46,22 +51,27 @@ std::vector<Option> Recipe::options() {
        0,
        "The number of a pretrained encoder's first levels that stay as they are.",
        {{0, 5}}},
-      {"bfloat16", true, "Train in bfloat16 on a CPU with AVX512-BF16."},
+      {"train_precision",
+       "auto",
+       "On a CPU; `auto` is bfloat16 with AVX512-BF16, else float32.",
+       {},
+       {"auto", "float32", "bfloat16"}},
   };
 }
 
 Recipe Recipe::from(const Options& options) {
-  const Learning learning{.optimizer = options.text("optimizer") == "sgd"
-                                           ? Learning::Optimizer::sgd
-                                           : Learning::Optimizer::adam,
-                          .momentum = options.number("momentum"),
-                          .weight_decay = options.number("weight_decay"),
-                          .encoder_rate = options.number("encoder_rate"),
-                          .frozen_levels = options.integer("freeze"),
-                          .class_weights = options.numbers("class_weights"),
-                          .label_smoothing = options.number("label_smoothing"),
-                          .dice = options.number("dice"),
-                          .bfloat16 = options.flag("bfloat16")};
+  const std::string& precision = options.text("train_precision");
+  const Learning learning{
+      .optimizer =
+          options.text("optimizer") == "sgd" ? Learning::Optimizer::sgd : Learning::Optimizer::adam,
+      .momentum = options.number("momentum"),
+      .weight_decay = options.number("weight_decay"),
+      .encoder_rate = options.number("encoder_rate"),
+      .frozen_levels = options.integer("freeze"),
+      .class_weights = options.numbers("class_weights"),
+      .label_smoothing = options.number("label_smoothing"),
+      .dice = options.number("dice"),
+      .bfloat16 = precision == "auto" ? std::nullopt : std::optional(precision == "bfloat16")};
   return {.learning = learning,
           .batch = options.integer("batch"),
           .epochs = options.integer("epochs"),
@@ -71,7 +81,8 @@ Recipe Recipe::from(const Options& options) {
           .decay = options.number("decay"),
           .decay_epochs = options.number("decay_epochs"),
           .decay_per_step = options.number("decay_per_step"),
-          .early_stop = options.number("early_stop")};
+          .early_stop = options.number("early_stop"),
+          .keep_best = options.text("keep") == "best"};
 }
 
 double Recipe::rate_at(double done, int step, int plateaus) const {

@@ -19,6 +19,7 @@ struct Recipe {
   double decay_epochs = 0;
   double decay_per_step = 0;
   double early_stop = 0;
+  bool keep_best = true;
 
   static std::vector<Option> options();
   static Recipe from(const Options& options);

@@ -28,10 +28,7 @@ void require_labels(const PipelineSpec& spec, const Examples& examples, const In
            (leaves && lesions && example.severity_pct);
   };
   if (std::ranges::any_of(examples, scorable)) return;
-  throw Error(
-      fmt::format("{} labels nothing that '{}' gives; the label columns that Phyto reads are "
-                  "label, mask, leaf_mask, lesion_mask, boxes and severity_pct",
-                  call.get("data"), call.operands[0]));
+  throw Error(fmt::format("{} labels nothing that '{}' gives", call.get("data"), call.operands[0]));
 }
 
 ExitStatus run(Invocation& call) {

@@ -124,6 +124,15 @@ Examples read_dataset(const fs::path& path) {
   const fs::path index = fs::is_directory(path) ? path / "index.csv" : path;
   Examples examples = fs::exists(index) ? read_index(index) : read_class_folders(path);
   if (examples.empty()) throw Error("the data set " + path.string() + " has no photos");
+  const auto is_labelled = [](const Example& example) {
+    return example.has_label() || example.locates_leaves() || example.outlines_lesions() ||
+           example.severity_pct;
+  };
+  if (std::ranges::none_of(examples, is_labelled)) {
+    throw Error(index.string() +
+                " has no labels that Phyto reads; those are the columns label, mask, leaf_mask, "
+                "lesion_mask, boxes and severity_pct");
+  }
   check_class_names(examples, path);
   return examples;
 }

@@ -62,6 +62,12 @@ void check(const PipelineSpec& spec, Registry& registry) {
     for (const Slot slot : stage.type->info.needs) {
       if (!given.contains(slot)) throw missing_input(stage, slot, registry);
     }
+    if (given.contains(Slot::leaves) && given.contains(Slot::diagnosis) &&
+        std::ranges::count(stage.type->info.gives, Slot::leaves) > 0) {
+      throw Error(
+          "stage '" + stage.id +
+          "' would replace leaves that already have a diagnosis; put it before the classifier");
+    }
     given.insert(stage.type->info.gives.begin(), stage.type->info.gives.end());
   }
   for (const bool per_leaf : {false, true}) {

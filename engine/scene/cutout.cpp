@@ -18,17 +18,17 @@ std::vector<cv::Mat> cut_out(const Scene& scene, const Cutout& cutout) {
   const bool from_photo = cutout.original || !scene.working;
   if (!scene.leaves)
     return {(from_photo ? scene.photo.at(cutout.size) : scene.image(cutout.size)).pixels};
+  const std::vector<cv::Rect2d> bounds = scene.leaves->bounds();
   double detail = 0;  // The scale at which the smallest leaf still fills the cut-out.
-  for (const Leaf& leaf : scene.leaves->items) {
-    detail = std::max(
-        {detail, cutout.size.width / leaf.box.width, cutout.size.height / leaf.box.height});
+  for (const cv::Rect2d& leaf : bounds) {
+    detail = std::max({detail, cutout.size.width / leaf.width, cutout.size.height / leaf.height});
   }
   const Raster source = from_photo
                             ? scene.photo.at(scaled(scene.photo.size(), std::min(1.0, 2 * detail)))
                             : scene.image();
   std::vector<cv::Mat> pictures;
-  for (const Leaf& leaf : scene.leaves->items) {
-    const cv::Rect box = source.to_pixels(leaf.box);
+  for (const cv::Rect2d& leaf : bounds) {
+    const cv::Rect box = source.to_pixels(leaf);
     if (box.empty()) throw Error("a leaf lies outside the working image");
     const Raster part = source.crop(box);
     cv::Mat picture = resized(part.pixels, cutout.size).clone();

@@ -15,7 +15,8 @@ struct Cutout {
   static std::vector<Option> options();
   static Cutout from(const Options& options, int side);
 };
-/// The box of each leaf, stretched to the size; with no leaves slot, the whole image.
+/// The rectangle around each leaf's pixels, stretched to the size; with no leaves slot, the whole
+/// image.
 std::vector<cv::Mat> cut_out(const Scene& scene, const Cutout& cutout);
 /// Stores one diagnosis for each picture of `cut_out`.
 void set_diagnoses(Scene& scene, const std::vector<Diagnosis>& diagnoses);

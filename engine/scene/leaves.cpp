@@ -92,6 +92,13 @@ Leaves Leaves::from_boxes(const std::vector<cv::Rect2d>& boxes, const Raster& ma
   return from_ids(mask.with(ids), static_cast<int>(by_size.size()), by_size);
 }
 
+std::vector<cv::Rect2d> Leaves::bounds() const {
+  std::vector<cv::Rect2d> boxes;
+  for (const Extent& extent : extents(ids.pixels, static_cast<int>(items.size())))
+    boxes.push_back(ids.to_photo(extent.box));
+  return boxes;
+}
+
 Raster box_mask(const std::vector<cv::Rect2d>& boxes, const cv::Rect2d& frame, cv::Size size) {
   Raster mask{cv::Mat1b(size, uchar{0}), frame};
   for (const cv::Rect2d& box : boxes) mask.pixels(mask.to_pixels(box)).setTo(255);

@@ -36,6 +36,8 @@ struct Leaves {
   /// overlap.
   static Leaves from_boxes(const std::vector<cv::Rect2d>& boxes, const Raster& mask);
 
+  /// Around each leaf's pixels, in the photo's pixels.
+  std::vector<cv::Rect2d> bounds() const;
   /// 255 where there is a leaf.
   Raster mask() const { return ids.with(ids.pixels > 0); }
 };

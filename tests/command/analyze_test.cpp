@@ -100,6 +100,18 @@ BOOST_AUTO_TEST_CASE(names_stay_text_in_the_table_and_the_page) {
   BOOST_CHECK(mentions(page, "overlays/%3Da%2C%22b%22%20%3Ci%3E%23"));
 }
 
+BOOST_AUTO_TEST_CASE(the_shipped_cucumber_model_names_leaves_and_nothing_else) {
+  save("in/leaf.png", leaf(1).photo);
+  save("in/paper.png",
+       cv::Mat3b(90, 120, cv::Vec3b::all(220)) + random_picture({120, 90}, CV_8UC3, 0) / 25);
+  save("in/sky.png", cv::Mat3b(90, 120, cv::Vec3b(240, 180, 120)));
+  BOOST_TEST(phyto("analyze in -p cucumber-svm-cnn -o out").status == 0);
+  const std::vector<CsvRow> rows = table("out/results.csv");
+  BOOST_CHECK(rows.at(0).number("confidence") > 0.2 && !rows[0].number("severity_pct"));
+  for (const int i : {1, 2})
+    BOOST_CHECK(rows.at(i).text("status") == "no_leaf" && rows[i].text("label").empty());
+}
+
 BOOST_AUTO_TEST_CASE(the_example_plugin_adds_its_column) {
   save("in/a.png", samples::draw({}).photo);
   const std::string command =

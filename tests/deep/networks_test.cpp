@@ -82,8 +82,8 @@ Batch leaves_for(const Network& network, int count) {
 
 // Weights after a few steps, so that no norm is the identity and no bias zero.
 Tensors warmed_up(const Network& network) {
-  const auto learner = torch_trainer("cpu").open(network.graph, network.graph.initial_weights(1),
-                                                 {.bfloat16 = false});
+  const auto learner =
+      torch_trainer("cpu").open(network.graph, network.graph.initial_weights(1), {});
   const Batch batch = leaves_for(network, 2);
   for (int step = 0; step < 3; ++step) learner->step(batch, 3e-3, step, step);
   return learner->weights();
@@ -131,6 +131,17 @@ BOOST_AUTO_TEST_CASE(every_named_network_overfits_a_small_batch) {
     for (int step = 0; step < 400 && loss > 0.15; ++step)
       loss = learner->step(batch, 3e-3, step, step);
     BOOST_TEST(loss <= 0.15, network.name << " stops at a loss of " << loss);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(bfloat16_gives_nearly_the_same_loss) {
+  for (const Network& network : named_networks(false)) {
+    const auto loss = [&](bool bfloat16) {
+      return torch_trainer("cpu")
+          .open(network.graph, network.graph.initial_weights(0), {.bfloat16 = bfloat16})
+          ->step(leaves_for(network, 3), 1e-3, 0, 0);
+    };
+    BOOST_TEST(std::abs(loss(true) - loss(false)) < 0.05, network.name);
   }
 }
 

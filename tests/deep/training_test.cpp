@@ -20,8 +20,7 @@ Graph identity() {
   return net.finish(net.scale(Builder::input, "scale"));
 }
 
-double loss_of(const Batch& batch, Learning learning) {
-  learning.bfloat16 = false;
+double loss_of(const Batch& batch, const Learning& learning) {
   return torch_trainer("cpu")
       .open(identity(), identity().initial_weights(0), learning)
       ->step(batch, 0, 0, 0);
@@ -88,7 +87,7 @@ BOOST_AUTO_TEST_CASE(sparse_filtering_matches_a_worked_example,
 BOOST_AUTO_TEST_CASE(optimizers_take_the_textbook_steps, *boost::unit_test::tolerance(1e-3F)) {
   const auto bias_after = [](Learning::Optimizer optimizer, int steps) {
     const auto learner = torch_trainer("cpu").open(identity(), identity().initial_weights(0),
-                                                   {.optimizer = optimizer, .bfloat16 = false});
+                                                   {.optimizer = optimizer});
     for (int step = 0; step < steps; ++step)
       learner->step(two_pixels({1, 0, 0, 1, 1, 1}), 1e-4, step, 0);
     return learner->weights().at("scale.bias").values[0];

@@ -25,6 +25,10 @@ BOOST_AUTO_TEST_CASE(a_pipeline_is_checked_whole) {
   CHECK_REFUSED(pipeline("[[stage]]\nuse = 'resize'\nid = '../x'"), "must be made of");
   CHECK_REFUSED(pipeline("[[stage]]\nuse = 'classify'\nnetwork = 'alexnet'\nsize = 20"),
                 "too small");
+  CHECK_REFUSED(
+      pipeline(
+          "stage = [{use = 'otsu-leaves'}, {use = 'saliency-svm'}, {use = 'separate-touching'}]"),
+      "before the classifier");
   CHECK_REFUSED(pipeline("\n[[stage]\n"), "line 2");
 }
 
@@ -32,6 +36,15 @@ BOOST_AUTO_TEST_CASE(every_built_in_pipeline_builds_and_prints_itself_whole) {
   for (const std::string& name : built_in_pipelines()) {
     const Pipeline built = open_untrained(find_pipeline(name), registry());
     BOOST_TEST(pipeline(built.spec().to_toml()).fingerprint() == built.fingerprint(), name);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(shipped_weights_were_trained_with_the_shipped_pipeline) {
+  for (const std::string& name : built_in_pipelines()) {
+    const PipelineSource source = find_pipeline(name);
+    if (source.model)
+      BOOST_TEST(open_trained(source, registry()).spec().to_toml() ==
+                 open_untrained(source, registry()).spec().to_toml());
   }
 }
 
