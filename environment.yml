@@ -10,6 +10,7 @@ dependencies:
   - ccache=4
   - clang-format=22.1
   - clang-tools=22.1
+  - clang-22=22.1  # The built-in headers that clang-tidy needs
   - ruff=0.16
   - mypy=2
   # Images and learning

@@ -80,7 +80,8 @@ Svm Svm::train(const LabelledRows& examples, const SvmSettings& settings) {
   return svm;
 }
 
-void Svm::fit_linear(const cv::Mat1f& rows, const std::vector<bool>& positive, cv::Vec2d costs) {
+void Svm::fit_linear(const cv::Mat1f& rows, const std::vector<bool>& positive,
+                     const cv::Vec2d& costs) {
   using Vector = dlib::matrix<float, 0, 1>;
   std::vector<Vector> samples;
   samples.reserve(rows.rows);
@@ -95,7 +96,8 @@ void Svm::fit_linear(const cv::Mat1f& rows, const std::vector<bool>& positive, c
   bias_ = -function.b;
 }
 
-void Svm::fit_gaussian(const cv::Mat1f& rows, const std::vector<bool>& positive, cv::Vec2d costs) {
+void Svm::fit_gaussian(const cv::Mat1f& rows, const std::vector<bool>& positive,
+                       const cv::Vec2d& costs) {
   gamma_ = 1;
   const auto machine = cv::ml::SVM::create();
   machine->setGamma(gamma_);

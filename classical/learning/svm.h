@@ -43,8 +43,9 @@ class Svm {
 
  private:
   cv::Mat1f standardized(const cv::Mat1f& rows) const;
-  void fit_linear(const cv::Mat1f& rows, const std::vector<bool>& positive, cv::Vec2d costs);
-  void fit_gaussian(const cv::Mat1f& rows, const std::vector<bool>& positive, cv::Vec2d costs);
+  void fit_linear(const cv::Mat1f& rows, const std::vector<bool>& positive, const cv::Vec2d& costs);
+  void fit_gaussian(const cv::Mat1f& rows, const std::vector<bool>& positive,
+                    const cv::Vec2d& costs);
 
   cv::Mat1f mean_;
   cv::Mat1f scale_;

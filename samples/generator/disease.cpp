@@ -28,7 +28,8 @@ void paint_disease(PaintedLeaf& leaf, Disease disease, cv::RNG& random) {
   const cv::Size size = leaf.blade.size();
   std::vector<cv::Point> places;
   cv::findNonZero(leaf.blade, places);
-  const double radius = std::max(2.0, symptom.radius * std::sqrt(static_cast<double>(places.size())) / 280);
+  const double radius =
+      std::max(2.0, symptom.radius * std::sqrt(static_cast<double>(places.size())) / 280);
 
   // Depth is 1 at a lesion's centre and falls to 0 at its edge.
   cv::Mat1f depth(size, -1.0F);
@@ -38,7 +39,9 @@ void paint_disease(PaintedLeaf& leaf, Disease disease, cv::RNG& random) {
     const cv::Point corner(cvCeil(2 * reach), cvCeil(2 * reach));
     const cv::Rect around = cv::Rect(centre - corner, centre + corner) & cv::Rect({}, size);
     for (int y = around.y; y < around.br().y; ++y) {
-      for (int x = around.x; x < around.br().x; ++x) depth(y, x) = std::max(depth(y, x), static_cast<float>(1 - (cv::norm(cv::Point(x, y) - centre) / reach)));
+      for (int x = around.x; x < around.br().x; ++x)
+        depth(y, x) = std::max(
+            depth(y, x), static_cast<float>(1 - (cv::norm(cv::Point(x, y) - centre) / reach)));
     }
   }
   depth += 0.1 * noise(size, std::max(2.0, radius / 1.5), random);
@@ -48,7 +51,10 @@ void paint_disease(PaintedLeaf& leaf, Disease disease, cv::RNG& random) {
   blend(leaf.colour, {48, 168, 146}, 2 * symptom.halo * soft(leaf.lesions, 1 + (radius / 7)));
   cv::Mat3f dead(size, symptom.rim);
   cv::Mat1f rings(size);
-  std::transform(depth.begin(), depth.end(), rings.begin(), [&](float d) { return std::min(1.0F, 2.4F * d - 0.3F) + (disease == Disease::blight ? 0.2F * std::sin(38 * d) : 0); });
+  std::transform(depth.begin(), depth.end(), rings.begin(), [&](float d) {
+    return std::min(1.0F, 2.4F * d - 0.3F) +
+           (disease == Disease::blight ? 0.2F * std::sin(38 * d) : 0);
+  });
   blend(dead, symptom.centre, rings);
   shade(dead, 1 + 0.07 * noise(size, 3, random));
   dead.copyTo(leaf.colour, leaf.lesions);

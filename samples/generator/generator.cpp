@@ -18,7 +18,8 @@ std::string yolo_lines(const Drawing& drawing, int class_number) {
   std::string lines;
   for (const cv::Rect2d box : drawing.boxes) {
     const cv::Point2d centre = (box.tl() + box.br()) / 2;
-    lines += fmt::format("{} {:.5f} {:.5f} {:.5f} {:.5f}\n", class_number, centre.x / size.width, centre.y / size.height, box.width / size.width, box.height / size.height);
+    lines += fmt::format("{} {:.5f} {:.5f} {:.5f} {:.5f}\n", class_number, centre.x / size.width,
+                         centre.y / size.height, box.width / size.width, box.height / size.height);
   }
   return lines;
 }
@@ -36,7 +37,8 @@ Drawing draw(const Subject& subject) {
     paint_disease(leaf, subject.disease, random);
     cv::Mat3f under = picture(place);
     cv::Mat1f shadow = soft(leaf.blade, width / 90.0);
-    cv::warpAffine(shadow, shadow, cv::Matx23d(1, 0, width / 110.0, 0, 1, width / 80.0), place.size());
+    cv::warpAffine(shadow, shadow, cv::Matx23d(1, 0, width / 110.0, 0, 1, width / 80.0),
+                   place.size());
     shade(under, 1 - 0.3 * shadow);
     leaf.colour.copyTo(under, leaf.blade);
     drawing.tissue(place).setTo(Tissue::healthy, leaf.blade);
@@ -53,17 +55,20 @@ void write_dataset(const fs::path& folder, int count, cv::Size size) {
   for (int i = 0; i < count; ++i) {
     const int disease = i % 4;
     const int round = i / 4;
-    const Subject subject{static_cast<std::uint64_t>(i), static_cast<Disease>(disease), static_cast<Ground>((round + disease) % 4), i % 7 == 6 ? 3 : 1, size};
+    const Subject subject{static_cast<std::uint64_t>(i), static_cast<Disease>(disease),
+                          static_cast<Ground>((round + disease) % 4), i % 7 == 6 ? 3 : 1, size};
     const Drawing drawing = draw(subject);
     const std::string name = fmt::format("{}_{:02}", disease_names.at(disease), round + 1);
-    const std::string image = (subject.ground == Ground::soil ? "cluttered/" : "photos/") + name + ".jpg";
+    const std::string image =
+        (subject.ground == Ground::soil ? "cluttered/" : "photos/") + name + ".jpg";
     std::vector<uchar> jpeg;
     cv::imencode(".jpg", drawing.photo, jpeg, {cv::IMWRITE_JPEG_QUALITY, 85});
     write_file(folder / image, std::string(jpeg.begin(), jpeg.end()));
     write_file(folder / "masks" / (name + ".png"), to_mask_png(drawing.tissue, size));
     write_file(folder / "boxes" / (name + ".txt"), yolo_lines(drawing, disease));
     constexpr std::array splits{"train", "train", "val", "train", "train", "test"};
-    index += fmt::format("{0},{1},masks/{2}.png,boxes/{2}.txt,{3}\n", image, disease_names.at(disease), name, splits.at(round % 6));
+    index += fmt::format("{0},{1},masks/{2}.png,boxes/{2}.txt,{3}\n", image,
+                         disease_names.at(disease), name, splits.at(round % 6));
   }
   write_file(folder / "index.csv", index);
 }

@@ -30,7 +30,9 @@ struct Drawing {
   cv::Mat1b tissue;             ///< 0 background, 1 healthy, 2 lesion.
   std::vector<cv::Rect> boxes;  ///< From left to right.
 
-  double severity_pct() const { return 100.0 * cv::countNonZero(tissue == 2) / cv::countNonZero(tissue); }
+  double severity_pct() const {
+    return 100.0 * cv::countNonZero(tissue == 2) / cv::countNonZero(tissue);
+  }
 };
 
 Drawing draw(const Subject& subject);

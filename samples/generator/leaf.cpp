@@ -12,16 +12,25 @@ namespace {
 class Blade {
  public:
   Blade(cv::Size canvas, cv::RNG& random)
-      : centre_(cv::Point2d(canvas) / 2), length_(std::min(0.8 * std::max(canvas.width, canvas.height), 1.35 * std::min(canvas.width, canvas.height))),
-        half_width_(random.uniform(0.2, 0.27)), taper_(random.uniform(0.65, 0.9)), bend_(random.uniform(-0.15, 0.15)), tooth_(random.uniform(0.0, 0.05)) {
-    const double angle = random.uniform(-0.15, 0.15) - (canvas.height > canvas.width ? std::numbers::pi / 2 : 0);
+      : centre_(cv::Point2d(canvas) / 2),
+        length_(std::min(0.8 * std::max(canvas.width, canvas.height),
+                         1.35 * std::min(canvas.width, canvas.height))),
+        half_width_(random.uniform(0.2, 0.27)),
+        taper_(random.uniform(0.65, 0.9)),
+        bend_(random.uniform(-0.15, 0.15)),
+        tooth_(random.uniform(0.0, 0.05)) {
+    const double angle =
+        random.uniform(-0.15, 0.15) - (canvas.height > canvas.width ? std::numbers::pi / 2 : 0);
     axis_ = {std::cos(angle), std::sin(angle)};
   }
 
   double length() const { return length_; }
 
   cv::Point2d at(double along, double across) const {
-    const double width = half_width_ * std::pow(std::max(0.0, std::sin(std::numbers::pi * std::pow(std::max(0.0, along), taper_))), 0.9);
+    const double width =
+        half_width_ *
+        std::pow(std::max(0.0, std::sin(std::numbers::pi * std::pow(std::max(0.0, along), taper_))),
+                 0.9);
     const double side = (across * width) + (bend_ * (std::pow(along - 0.5, 2) - 0.1));
     return centre_ + ((axis_ * (along - 0.46) + cv::Point2d(-axis_.y, axis_.x) * side) * length_);
   }
@@ -46,7 +55,8 @@ class Blade {
 };
 
 // A vein that leaves the midrib at `start`, curves towards the tip and thins out.
-void draw_vein(cv::Mat1b& veins, const Blade& blade, double start, double reach, double side, double thickness) {
+void draw_vein(cv::Mat1b& veins, const Blade& blade, double start, double reach, double side,
+               double thickness) {
   constexpr int pieces = 24;
   const auto at = [&](int i) {
     const double t = static_cast<double>(i) / pieces;
@@ -54,7 +64,8 @@ void draw_vein(cv::Mat1b& veins, const Blade& blade, double start, double reach,
   };
   for (int i = 0; i < pieces; ++i) {
     const double fade = 1 - (0.7 * i / pieces);
-    cv::line(veins, at(i), at(i + 1), 255 * fade, std::max(1, cvRound(thickness * blade.length() * fade)), cv::LINE_AA, 4);
+    cv::line(veins, at(i), at(i + 1), 255 * fade,
+             std::max(1, cvRound(thickness * blade.length() * fade)), cv::LINE_AA, 4);
   }
 }
 
@@ -68,10 +79,13 @@ PaintedLeaf paint_leaf(cv::Size size, cv::RNG& random) {
   cv::line(leaf.blade, blade.at(-0.08, 0), blade.at(0.03, 0), 255, std::max(2, cvRound(7 * unit)));
 
   cv::Mat1b veins(size, uchar{0});
-  for (int i = 0; i < 16; ++i) draw_vein(veins, blade, 0.03 + (0.05 * i) + random.uniform(-0.01, 0.01), 0.16, i % 2 == 0 ? 0.93 : -0.93, 0.004);
+  for (int i = 0; i < 16; ++i)
+    draw_vein(veins, blade, 0.03 + (0.05 * i) + random.uniform(-0.01, 0.01), 0.16,
+              i % 2 == 0 ? 0.93 : -0.93, 0.004);
   draw_vein(veins, blade, -0.08, 1.05, 0, 0.013);
 
-  const cv::Vec3f green{random.uniform(36.0F, 56.0F), random.uniform(104.0F, 138.0F), random.uniform(56.0F, 80.0F)};
+  const cv::Vec3f green{random.uniform(36.0F, 56.0F), random.uniform(104.0F, 138.0F),
+                        random.uniform(56.0F, 80.0F)};
   leaf.colour = cv::Mat3f(size, green);
   blend(leaf.colour, green + cv::Vec3f(0, 22, 26), 0.3 + 0.2 * noise(size, 70 * unit, random));
   // The zero crossings of noise make a net of fine veins.

@@ -13,7 +13,8 @@ cv::Mat1f noise(cv::Size size, double grain, cv::RNG& random) {
 
 void blend(cv::Mat3f& picture, const cv::Vec3f& colour, const cv::Mat1f& amount) {
   for (int y = 0; y < picture.rows; ++y) {
-    for (int x = 0; x < picture.cols; ++x) picture(y, x) += (colour - picture(y, x)) * std::clamp(amount(y, x), 0.0F, 1.0F);
+    for (int x = 0; x < picture.cols; ++x)
+      picture(y, x) += (colour - picture(y, x)) * std::clamp(amount(y, x), 0.0F, 1.0F);
   }
 }
 
