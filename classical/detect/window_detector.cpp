@@ -54,15 +54,17 @@ cv::Mat quarter_turn(const cv::Mat& picture) {
   return turned;
 }
 
-// The threshold with the best F1, given the counts that each one leads to.
+// The lowest threshold whose F1 is within `slack` of the best, given the counts that each leads to.
 template <class Count>
-float best_threshold(const Count& count) {
-  std::pair<double, float> best{-1, 0};
-  for (int step = 1; step < 40; ++step) {
-    const float threshold = static_cast<float>(step) / 40;
-    best = std::max(best, {count(threshold).f1().value_or(0), threshold});
-  }
-  return best.second;
+float best_threshold(double slack, const Count& count) {
+  constexpr int steps = 40;
+  std::vector<double> scores;
+  for (int step = 1; step < steps; ++step)
+    scores.push_back(count(static_cast<float>(step) / steps).f1().value_or(0));
+  const double enough = std::ranges::max(scores) - slack;
+  return static_cast<float>(std::ranges::find_if(scores, [&](double f1) { return f1 >= enough; }) -
+                            scores.begin() + 1) /
+         steps;
 }
 
 }  // namespace
@@ -194,13 +196,14 @@ void WindowDetector::choose_thresholds(Machines& machines, const std::vector<Sca
     maps.push_back(machines.tissue_map(photo.grids, photo.mask.pixels.size()));
     detections.push_back(machines.detections(photo.grids));
   }
-  machines.tissue_threshold = best_threshold([&](float threshold) {
+  // F1 is flat around its peak, and cutting tissue away costs more than keeping some ground.
+  machines.tissue_threshold = best_threshold(0.003, [&](float threshold) {
     Counts counts;
     for (std::size_t i = 0; i < photos.size(); ++i)
       counts += count_pixels(photos[i].mask.pixels, maps[i] > threshold);
     return counts;
   });
-  machines.leaf_threshold = best_threshold([&](float threshold) {
+  machines.leaf_threshold = best_threshold(0, [&](float threshold) {
     Counts counts;
     for (std::size_t i = 0; i < photos.size(); ++i)
       counts += count_boxes(photos[i].boxes, suppress_overlaps(detections[i], threshold));

@@ -6,8 +6,9 @@
 namespace phyto::deep {
 namespace {
 
+// The maximum keeps small spots, which an average would wash out.
 Value subsample(Builder& net, Value x, const std::string& name, int kernel) {
-  return net.apply(Op::tanh, {net.scale(net.average_pool(x, kernel, 2), name)});
+  return net.apply(Op::tanh, {net.scale(net.max_pool(x, kernel, 2), name)});
 }
 
 Value build(bool sparse, Builder& net, double width) {
@@ -15,10 +16,10 @@ Value build(bool sparse, Builder& net, double width) {
       Builder::input, "c1",
       {.channels = widened(3, width), .kernel = 5, .stride = 2, .bias = true, .gain = 0.5F});
   if (sparse) net.tap(x, sparse_tap);
-  x = subsample(net, net.relu(x), "s2", 5);
+  x = subsample(net, x, "s2", 5);
   x = net.conv(x, "c3",
                {.channels = widened(5, width), .bias = true, .padded = false, .gain = 0.5F});
-  return subsample(net, net.relu(x), "s4", 2);
+  return subsample(net, x, "s4", 2);
 }
 
 }  // namespace
