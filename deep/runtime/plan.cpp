@@ -162,29 +162,32 @@ void Plan::add_convolution(const FusedNode& fused) {
   add_primitive(description, std::move(arguments));
 }
 
+void Plan::add_norm(const Node& node, Value value, Arguments arguments) {
+  const memory::desc each({node.channels}, f32, Tag::a);
+  for (const auto& [slot, part] : {std::pair(DNNL_ARG_SCALE, ".weight"),
+                                   {DNNL_ARG_SHIFT, ".bias"},
+                                   {DNNL_ARG_MEAN, ".running_mean"},
+                                   {DNNL_ARG_VARIANCE, ".running_var"}}) {
+    const std::string name = node.name + part;
+    arguments[slot] =
+        store_.packed(name, each, each, [&] { return store_.weights().at(name).values; });
+  }
+  using Flag = dnnl::normalization_flags;
+  add_primitive(dnnl::batch_normalization_forward::primitive_desc(
+                    store_.engine(), inference, layout(value), layout(value), norm_epsilon,
+                    Flag::use_global_stats | Flag::use_scale | Flag::use_shift, attributes_),
+                arguments);
+}
+
 void Plan::add_other(const Node& node, Value value) {
   const dnnl::engine& engine = store_.engine();
   const Value from = node.inputs[0];
   const Value second = node.inputs.back();
   Arguments arguments{{DNNL_ARG_SRC, values_[from]}, {DNNL_ARG_DST, values_[value]}};
   switch (node.op) {
-    case Op::norm: {
-      const memory::desc each({node.channels}, f32, Tag::a);
-      for (const auto& [slot, part] : {std::pair(DNNL_ARG_SCALE, ".weight"),
-                                       {DNNL_ARG_SHIFT, ".bias"},
-                                       {DNNL_ARG_MEAN, ".running_mean"},
-                                       {DNNL_ARG_VARIANCE, ".running_var"}}) {
-        const std::string name = node.name + part;
-        arguments[slot] =
-            store_.packed(name, each, each, [&] { return store_.weights().at(name).values; });
-      }
-      using Flag = dnnl::normalization_flags;
-      add_primitive(dnnl::batch_normalization_forward::primitive_desc(
-                        engine, inference, layout(from), layout(value), norm_epsilon,
-                        Flag::use_global_stats | Flag::use_scale | Flag::use_shift, attributes_),
-                    arguments);
+    case Op::norm:
+      add_norm(node, value, arguments);
       break;
-    }
     case Op::max_pool:
     case Op::average_pool:
       add_primitive(

@@ -42,6 +42,7 @@ class Plan {
   void allocate(Value value);
   void add_primitive(const dnnl::primitive_desc_base& description, Arguments arguments);
   void add_convolution(const FusedNode& fused);
+  void add_norm(const Node& node, Value value, Arguments arguments);
   void add_other(const Node& node, Value value);
   float* data(Value value) const { return static_cast<float*>(values_[value].get_data_handle()); }
 

@@ -28,6 +28,14 @@ Dims pair_of(Extent extent) { return {extent.height, extent.width}; }
 
 at::Tensor convolve(const Node& node, const at::Tensor& x, const at::Tensor& weight,
                     const at::Tensor& bias) {
+  if (node.stride > 1 && node.kernel == Extent{1, 1}) {
+    // On AVX2, oneDNN's weight gradient for a strided 1 x 1 convolution of few channels writes past
+    // its buffer. Picking the pixels first is the same arithmetic.
+    const at::Tensor picked =
+        x.slice(2, 0, x.size(2), node.stride).slice(3, 0, x.size(3), node.stride);
+    return at::conv2d(picked.contiguous(at::MemoryFormat::ChannelsLast), weight, bias, 1,
+                      Dims{0, 0}, 1, node.groups);
+  }
   const bool dense = node.groups == 1 && node.padding == Extent{0, 0} &&
                      x.sizes().slice(2) == weight.sizes().slice(2);
   if (!dense)

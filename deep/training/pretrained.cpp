@@ -1,5 +1,6 @@
 #include "deep/training/pretrained.h"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include <curl/curl.h>

@@ -35,7 +35,8 @@ class ProgressDisplay {
       first_at_ = watch_.seconds();
     }
     const double now = watch_.seconds();
-    if (now - shown_at_ < (interactive_ ? 0.1 : 10) && !(done >= 1 && interactive_)) return;
+    const bool due = interactive_ ? now - shown_at_ >= 0.1 || done >= 1 : now - shown_at_ >= 10;
+    if (!due) return;
     shown_at_ = now;
     std::string text = status;
     if (done > first_done_ && done < 1) {

@@ -1,5 +1,6 @@
 #include "engine/data/truth.h"
 
+#include <iterator>
 #include <sstream>
 
 #include <fmt/format.h>

@@ -108,7 +108,7 @@ std::vector<CsvRow> read_csv(const fs::path& path, const std::string& key) {
 }
 
 std::string csv_text(std::string_view text) {
-  const std::string cell = (text.find_first_of("=+-@\t\r") == 0 ? "'" : "") + std::string(text);
+  std::string cell = (text.find_first_of("=+-@\t\r") == 0 ? "'" : "") + std::string(text);
   if (cell.find_first_of(",;\"\n\r\t") == std::string::npos) return cell;
   std::ostringstream out;
   out << std::quoted(cell, '"', '"');

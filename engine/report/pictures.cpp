@@ -6,6 +6,7 @@
 
 #include "engine/core/error.h"
 #include "engine/io/mask_png.h"
+#include "engine/scene/runs.h"
 
 namespace phyto {
 namespace {
@@ -36,12 +37,20 @@ cv::Mat outline(const cv::Mat_<T>& regions) {
   return edge;
 }
 
+// Two pixels wide, or JPEG would smear its colour away.
+void draw_outline(cv::Mat& picture, const cv::Mat& edge, const cv::Scalar& colour) {
+  cv::Mat wide;
+  cv::dilate(edge, wide, cv::Mat1b(2, 2, 1));
+  picture.setTo(colour, wide);
+}
+
+// `corner` is the label's lower left one.
 void write_label(cv::Mat& picture, const std::string& text, cv::Point corner) {
   thread_local cv::FontFace face("sans");
   const int size = std::max(13, std::max(picture.cols, picture.rows) / 48);
   const cv::Size box(cv::getTextSize({}, text, {}, face, size).width + (size / 2), size * 3 / 2);
   corner.x = std::max(0, std::min(corner.x, picture.cols - box.width));
-  corner.y = std::max(0, std::min(corner.y, picture.rows - box.height));
+  corner.y = std::max(0, corner.y - box.height);
   cv::rectangle(picture, cv::Rect(corner, box), {30, 30, 30}, cv::FILLED);
   cv::putText(picture, text, corner + cv::Point(size / 4, size * 11 / 10), {255, 255, 255}, face,
               size);
@@ -79,18 +88,19 @@ cv::Mat draw_overlay(const Scene& scene, const Result& result) {
   canvas.pixels = enlargement > 1
                       ? resized(canvas.pixels, scaled(canvas.pixels.size(), enlargement))
                       : canvas.pixels.clone();
-  if (scene.leaves)
-    canvas.pixels.setTo(cv::Scalar(255, 230, 0), outline<int>(scene.leaves->ids.labels_on(canvas)));
+  const cv::Mat1i ids = scene.leaves ? scene.leaves->ids.labels_on(canvas) : cv::Mat();
+  if (scene.leaves) draw_outline(canvas.pixels, outline(ids), {255, 230, 0});
   if (result.has_lesions) {
     // Outlined rather than filled, so that the symptom itself can still be judged.
-    const cv::Mat lesions = result.tissue.labels_on(canvas) == static_cast<int>(Tissue::lesion);
-    cv::Mat widened;
-    cv::dilate(lesions, widened, cv::Mat());
-    canvas.pixels.setTo(cv::Scalar(200, 0, 255), outline<uchar>(lesions) | outline<uchar>(widened));
+    draw_outline(
+        canvas.pixels,
+        outline<uchar>(result.tissue.labels_on(canvas) == static_cast<int>(Tissue::lesion)),
+        {200, 0, 255});
   }
-  for (std::size_t i = 0; i < result.leaves.size(); ++i) {
-    write_label(canvas.pixels, std::to_string(i + 1), canvas.to_pixels(result.leaves[i].box).tl());
-  }
+  // Each number stands on top of its leaf, which a corner of its box need not be near.
+  std::map<int, cv::Point> tops;
+  for_each_run(ids, [&](int id, int y, int begin, int /*end*/) { tops.try_emplace(id, begin, y); });
+  for (const auto& [id, top] : tops) write_label(canvas.pixels, std::to_string(id), top);
   if (const std::string text = caption(result); !text.empty())
     write_label(canvas.pixels, text, {0, canvas.pixels.rows});
   return canvas.pixels;

@@ -15,7 +15,7 @@ cv::Size turned(cv::Size size, int orientation) {
 }
 
 cv::Mat upright(const cv::Mat& stored, int orientation) {
-  const cv::Mat transposed = orientation > 4 ? stored.t() : stored;
+  cv::Mat transposed = orientation > 4 ? stored.t() : stored;
   const int mirror = (orientation - 1) % 4;
   if (mirror == 0) return transposed;
   constexpr std::array flips{1, -1, 0};
