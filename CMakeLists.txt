@@ -8,6 +8,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
 # The build tree is laid out like an installation, so the engine finds its parts in one way.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
@@ -35,6 +36,7 @@ add_subdirectory(deep)
 add_subdirectory(plugins)
 add_subdirectory(samples/generator EXCLUDE_FROM_ALL)
 
+add_subdirectory(samples/composer EXCLUDE_FROM_ALL)
 add_subdirectory(benchmarks EXCLUDE_FROM_ALL)
 
 enable_testing()

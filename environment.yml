@@ -18,16 +18,23 @@ dependencies:
   - dlib-cpp=20.0
   - libtorch=2.14.*=cpu*
   - onednn=3.13
+  - libonnx=1.22
+  - onnxruntime-cpp=1.24.*=*cpu
+  - libheif=1
   - libjpeg-turbo=3
   - libpng=1.6
   - zlib=1
   - libexif=0.6
   - lcms2=2
+  - libtiff=4
+  - libwebp-base=1
   # Plumbing
   - libboost-devel=1.91
   - fmt=12
   - nlohmann_json=3.12
   - tomlplusplus=3
+  - yaml-cpp=0.8
+  - pugixml=1
   - libsqlite=3
   - libcurl=8
   - xxhash=0.8

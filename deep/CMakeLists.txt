@@ -13,5 +13,5 @@ target_link_libraries(phyto_torch PUBLIC phyto_graph PRIVATE torch)
 
 file(GLOB deep_sources CONFIGURE_DEPENDS runtime/*.cpp stages/*.cpp training/*.cpp)
 add_library(phyto_deep STATIC ${deep_sources})
-target_link_libraries(phyto_deep PUBLIC phyto_graph phyto_engine PRIVATE DNNL::dnnl CURL::libcurl)
-phyto_precompile(phyto_deep)
+target_link_libraries(phyto_deep PUBLIC phyto_graph phyto_engine DNNL::dnnl PRIVATE CURL::libcurl)
+phyto_precompile(phyto_deep <nlohmann/json.hpp>)

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "deep/graph/graph.h"
+#include <array>
 
 /// What a back end offers. Every tensor that crosses is [examples, height, width, channels].
 namespace phyto::deep {
@@ -17,10 +18,25 @@ class Runner {
   virtual std::vector<Tensor> run(const Tensor& image, const std::vector<Value>& wanted) const = 0;
 };
 
+enum class Precision : std::uint8_t { float32, bfloat16, int8 };
+inline constexpr std::array precision_names{"float32", "bfloat16", "int8"};
+
+/// For int8, the weights also hold this tensor: each node's least and greatest usual value.
+inline constexpr const char* ranges_name = "int8.ranges";
+
 /// Registered under the name of a device.
 struct Runtime {
   static constexpr const char* kind = "runtime";
-  std::function<std::unique_ptr<Runner>(const Graph&, const Tensors& weights)> open;
+  std::function<std::unique_ptr<Runner>(const Graph&, const Tensors& weights, Precision)> open;
+  std::vector<Precision> offered{Precision::float32};  ///< On this machine.
+  std::vector<Precision> faster;  ///< Those that beat float32 here, the fastest first.
+};
+
+/// Writes a network in another program's format, with texts that describe it. The result takes
+/// RGB values from 0 to 255 as [examples, 3, height, width].
+struct Exporter {
+  static constexpr const char* kind = "exporter";
+  std::function<std::string(const Graph&, const Tensors& weights, const std::map<std::string, std::string>& about)> write;
 };
 
 struct Batch {

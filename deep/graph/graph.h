@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/core/tensor.h"
+#include <array>
 
 namespace phyto::deep {
 
@@ -43,6 +44,10 @@ enum class Op : std::uint8_t {
 };
 
 inline constexpr double norm_epsilon = 1e-5;
+
+/// A network's input is (RGB - mean) / deviation, with ImageNet's figures.
+inline constexpr std::array input_mean{123.675F, 116.28F, 103.53F};
+inline constexpr std::array input_deviation{58.395F, 57.12F, 57.375F};
 
 /// The output of a node, by its place in the graph.
 using Value = std::size_t;

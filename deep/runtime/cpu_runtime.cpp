@@ -11,16 +11,15 @@ namespace {
 
 class CpuRunner : public Runner {
  public:
-  CpuRunner(Graph graph, const Tensors& weights)
-      : graph_(std::move(graph)), store_(weights), most_idle_(2 + thread_budget()) {}
+  CpuRunner(Graph graph, const Tensors& weights, Precision precision) : graph_(std::move(graph)), precision_(precision), store_(weights), most_idle_(2 + thread_budget()) {}
 
   std::vector<Tensor> run(const Tensor& image, const std::vector<Value>& wanted) const override {
-    // oneDNN shares out the work when it compiles, so a plan suits one number of threads.
+    // How oneDNN orders its sums depends on its threads, and results must not.
+ const OneThread one_thread;
     const Key key{{static_cast<int>(image.shape.at(1)), static_cast<int>(image.shape.at(2))},
-                  wanted,
-                  thread_budget()};
+                  wanted};
     std::unique_ptr<Plan> plan = take(key);
-    if (!plan) plan = std::make_unique<Plan>(graph_, store_, key.input, wanted);
+    if (!plan) plan = std::make_unique<Plan>(graph_, store_, precision_, key.input, wanted);
     std::vector<Tensor> outputs = plan->run(image);
     const std::scoped_lock lock(mutex_);
     idle_.emplace_front(key, std::move(plan));
@@ -32,7 +31,7 @@ class CpuRunner : public Runner {
   struct Key {
     Extent input;
     std::vector<Value> wanted;
-    int threads = 1;
+    
     bool operator==(const Key&) const = default;
   };
   using Idle = std::pair<Key, std::unique_ptr<Plan>>;
@@ -47,6 +46,7 @@ class CpuRunner : public Runner {
   }
 
   Graph graph_;
+ Precision precision_;
   mutable WeightStore store_;
   std::size_t most_idle_;
   mutable std::mutex mutex_;
@@ -56,9 +56,15 @@ class CpuRunner : public Runner {
 }  // namespace
 
 Runtime cpu_runtime() {
-  return {[](const Graph& graph, const Tensors& weights) {
-    return std::make_unique<CpuRunner>(graph, weights);
-  }};
+  Runtime runtime{[](const Graph& graph, const Tensors& weights, Precision precision) {
+    return std::make_unique<CpuRunner>(graph, weights, precision);
+  }, {Precision::float32, Precision::int8}};
+  if (has_vnni()) runtime.faster.push_back(Precision::int8);
+  if (has_bfloat16()) {
+    runtime.offered.push_back(Precision::bfloat16);
+    runtime.faster.push_back(Precision::bfloat16);
+  }
+  return runtime;
 }
 
 }  // namespace phyto::deep

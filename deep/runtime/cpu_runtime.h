@@ -4,7 +4,7 @@
 
 namespace phyto::deep {
 
-/// Runs graphs on oneDNN in 32-bit floats, so that analysing photos never loads LibTorch.
+/// Runs graphs on oneDNN, each call on one thread, so that analysing photos never loads LibTorch.
 Runtime cpu_runtime();
 
 }  // namespace phyto::deep

@@ -5,6 +5,13 @@
 
 namespace phyto::deep {
 
+void scale_and_shift(const float* from, const Shape& shape, const Affine& affine, float* to) {
+  const int channels = shape.channels;
+  for (int left = shape.extent.height * shape.extent.width; left > 0; --left, from += channels, to += channels) {
+    for (int c = 0; c < channels; ++c) to[c] = (from[c] * affine.scale[c]) + affine.shift[c];
+  }
+}
+
 void adaptive_pool(const float* from, const Shape& shape, Extent cells, float* to) {
   const auto span = [](int cell, int count, int length) {
     return std::pair(cell * length / count, (((cell + 1) * length) + count - 1) / count);

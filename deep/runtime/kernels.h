@@ -1,9 +1,12 @@
 #pragma once
 
-#include "deep/graph/graph.h"
+#include "deep/runtime/fusion.h"
+
 
 /// The operators that oneDNN lacks. Maps are channels-last.
 namespace phyto::deep {
+
+void scale_and_shift(const float* from, const Shape& shape, const Affine& affine, float* to);
 
 void adaptive_pool(const float* from, const Shape& shape, Extent cells, float* to);
 

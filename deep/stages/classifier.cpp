@@ -8,6 +8,7 @@
 #include "deep/training/sample_cache.h"
 #include "engine/core/names.h"
 #include "engine/scene/cutout.h"
+#include "engine/io/json.h"
 
 namespace phyto::deep {
 namespace {
@@ -125,6 +126,12 @@ class Classify : public NetworkStage {
   void load(const Weights& weights) override {
     classes_ = weights.list("class");
     open(build(classes_.size()), weights);
+  }
+
+  std::optional<std::string> to_onnx(const Weights& weights) const override {
+    return exported(weights, {{"classes", to_text(classes_, -1)},
+                              {"size", std::to_string(cutout_.size.width)},
+                              {"preprocessing", "stretch the leaf's box, or the photo, to size x size"}});
   }
 
   void run(Scene& scene) const override {

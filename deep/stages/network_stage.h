@@ -9,6 +9,9 @@ namespace phyto::deep {
 
 /// What the stages that train a network share: the recipe, the encoder's settings, the back ends.
 class NetworkStage : public LearningStage {
+ public:
+ std::map<std::string, std::string> facts() const override;
+
  protected:
   static std::vector<Option> shared_options();
   /// `encoder` is null for a network without one.
@@ -21,7 +24,9 @@ class NetworkStage : public LearningStage {
                 const FitContext& context, const Stopwatch& watch) const;
 
   void open(Graph graph, const Weights& weights);
-  const Graph& graph() const { return graph_; }
+  /// The open network as ONNX. `about` says how to prepare its input and what its classes are.
+ std::string exported(const Weights& weights, std::map<std::string, std::string> about) const;
+ const Graph& graph() const { return graph_; }
   /// The output, then any `taps`.
   std::vector<Tensor> infer(const cv::Mat& picture, std::vector<Value> taps = {}) const;
 
@@ -30,13 +35,19 @@ class NetworkStage : public LearningStage {
   const EncoderSpec& encoding() const { return encoding_; }
 
  private:
+  const Runtime& runtime() const { return registry_.get<Runtime>(device_); }
+  Precision choose_precision(const Weights& weights) const;
+
   Registry& registry_;
   std::string device_;
   std::string pretrained_;  // Empty for none.
-  Recipe recipe_;
+  std::string asked_precision_;
+ bool half_size_;
+ Recipe recipe_;
   Augmentation augmentation_;
   EncoderSpec encoding_;
   Graph graph_;
+ Precision precision_ = Precision::float32;
   std::unique_ptr<Runner> runner_;
 };
 

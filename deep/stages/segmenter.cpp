@@ -6,6 +6,7 @@
 #include "deep/stages/network_stage.h"
 #include "deep/stages/pixel_task.h"
 #include "deep/training/pictures.h"
+#include "engine/io/json.h"
 
 namespace phyto::deep {
 namespace {
@@ -148,6 +149,18 @@ class Segmenter : public NetworkStage {
     const std::string& gives = weights.note("gives");
     targets_ = {gives.starts_with("leaves"), gives.ends_with("lesions")};
     open(build(targets_), weights);
+  }
+
+  std::optional<std::string> to_onnx(const Weights& weights) const override {
+    std::vector<std::string> classes{"background"};
+    if (targets_.leaves) classes.emplace_back("leaf");
+    if (targets_.lesions) classes.emplace_back("lesion");
+    return exported(weights, {{"classes", to_text(classes, -1)},
+         {"size", std::to_string(size_)},
+         {"tile", std::to_string(tile_)},
+         {"side_multiple", std::to_string(graph().side_multiple)},
+         {"preprocessing", "scale by size / tile or, if tile is 0, to about size x size pixels in the same shape; "
+          "mirror out on the right and below to multiples of side_multiple"}});
   }
 
   void run(Scene& scene) const override {

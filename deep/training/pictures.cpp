@@ -1,23 +1,21 @@
 #include "deep/training/pictures.h"
 
-#include <array>
+#include "deep/graph/graph.h"
+#include <opencv2/imgproc.hpp>
 
 namespace phyto::deep {
 
 Tensor to_input(const std::vector<cv::Mat>& pictures) {
-  constexpr std::array<float, 3> mean{123.675F, 116.28F, 103.53F};
-  constexpr std::array<float, 3> scale{1 / 58.395F, 1 / 57.12F, 1 / 57.375F};
   const cv::Size size = pictures.at(0).size();
+  cv::Mat3f levels(1, 256);
+  for (int level = 0; level < 256; ++level) {
+    for (int c = 0; c < 3; ++c) levels(level)[c] = (static_cast<float>(level) - input_mean[c]) / input_deviation[c];
+  }
   Tensor input = Tensor::filled({std::ssize(pictures), size.height, size.width, 3});
-  float* value = input.values.data();
-  for (const cv::Mat& picture : pictures) {
-    for (int y = 0; y < size.height; ++y) {
-      const auto* row = picture.ptr<cv::Vec3b>(y);
-      for (int x = 0; x < size.width; ++x) {
-        for (int c = 0; c < 3; ++c)
-          *value++ = (static_cast<float>(row[x][2 - c]) - mean[c]) * scale[c];
-      }
-    }
+  cv::Mat rgb;
+  for (std::size_t i = 0; i < pictures.size(); ++i) {
+    cv::cvtColor(pictures[i], rgb, cv::COLOR_BGR2RGB);
+    cv::LUT(rgb, levels, cv::Mat(size, CV_32FC3, &input.values[i * size.area() * 3]));
   }
   return input;
 }

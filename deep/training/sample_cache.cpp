@@ -3,7 +3,7 @@
 namespace phyto::deep {
 
 Prepared SampleCache::get(std::size_t index, double gain) {
-  constexpr std::size_t most_bytes = 2'000'000'000;
+  constexpr std::size_t most_bytes = 3'000'000'000;
   {
     const std::scoped_lock lock(mutex_);
     if (const auto found = kept_.find({index, gain}); found != kept_.end()) return found->second;

@@ -15,7 +15,7 @@ struct Prepared {
   std::vector<cv::Point> focus;  ///< Some pixels of the rarest class.
 };
 
-/// Keeps prepared samples, up to 2 GB of them; the rest are read again each time. Thread-safe.
+/// Keeps prepared samples, up to 3 GB of them; the rest are read again each time. Thread-safe.
 class SampleCache {
  public:
   SampleCache(Samples samples, std::function<Prepared(const Sample&)> prepare)

@@ -7,13 +7,15 @@
 #include "engine/io/json.h"
 #include "engine/pipeline/model_folder.h"
 #include "engine/run/evaluate.h"
+#include "engine/data/dataset.h"
+#include "engine/data/splits.h"
 
 namespace phyto::cli {
 namespace {
 
 void declare(po::options_description_easy_init add) {
   add("data", po::value<std::string>()->value_name("DATASET")->required(),
-      "a folder with index.csv, or class folders");
+      "a folder of labelled photos, or its index.csv");
   add("split", po::value<std::string>()->value_name("NAME"),
       "train, val, test or all (default: test, or all of a set with no training part)");
   add("json", "print one JSON object");
@@ -35,15 +37,15 @@ ExitStatus run(Invocation& call) {
   const PipelineSource source = find_pipeline(call.operands[0]);
   const Pipeline pipeline = open_trained(source, call.registry, call.settings());
   std::string split = call.get("split");
-  const Examples examples = scoring_split(read_dataset(call.get("data")), split);
+  const Examples examples = scoring_split(read_dataset(call.get("data"), call.roles()), split);
   require_labels(pipeline.spec(), examples, call);
 
   Json figures{{"pipeline", source.name}, {"split", split}};
-  figures.update(evaluate(pipeline, examples, terminal_progress()));
+  figures.update(evaluate(pipeline, examples, terminal_progress(), true));
   if (source.model) {
     const std::set<std::string> known = ModelFolder(*source.model).photos_seen();
     const auto seen = std::ranges::count_if(examples, [&](const Example& example) {
-      return known.contains(checksum(read_file(example.image)));
+      return known.contains(checksum(example.content()));
     });
     figures["seen_in_training"] = seen;
     if (seen > 0)
@@ -67,7 +69,7 @@ Command eval_command() {
           .summary = "Score a pipeline or model against labelled photos",
           .example = "phyto eval otsu --data samples",
           .least_operands = 1,
-          .runs_pipeline = true,
+          .runs_pipeline = true, .reads_labels = true,
           .declare = declare,
           .run = run};
 }

@@ -10,7 +10,6 @@
 #include "engine/core/install.h"
 #include "engine/core/interrupt.h"
 #include "engine/core/names.h"
-#include "engine/core/parallel.h"
 
 namespace phyto::cli {
 namespace {
@@ -25,64 +24,8 @@ void print_overview(const std::vector<Command>& commands) {
              commands.front().example);
 }
 
-po::options_description options_for(const Command& command) {
-  po::options_description options("Options", 100);
-  if (command.declare) command.declare(options.add_options());
-  auto add = options.add_options();
-  if (command.runs_pipeline) {
-    add("set", po::value<Words>()->value_name("STAGE.OPTION=VALUE"),
-        "override one option; may be repeated");
-    add("threads", po::value<int>()->value_name("N"),
-        "the whole thread budget (default: every core)");
-    add("device", po::value<std::string>()->value_name("NAME")->default_value("cpu"),
-        "where networks run: cpu or cuda");
-  }
-  add("plugin", po::value<Words>()->value_name("FILE"), "load a plugin; may be repeated");
-  add("help,h", "show this help");
-  return options;
-}
-
-Invocation parse(const Words& words, const po::options_description& options) try {
-  Invocation invocation;
-  // An abbreviation that works today could become ambiguous with tomorrow's options.
-  const int style = po::command_line_style::default_style ^ po::command_line_style::allow_guessing;
-  const po::parsed_options parsed =
-      po::command_line_parser(words).options(options).style(style).run();
-  po::store(parsed, invocation.options);
-  invocation.operands = po::collect_unrecognized(parsed.options, po::include_positional);
-  return invocation;
-} catch (const po::unknown_option& error) {
-  Words known;
-  for (const auto& option : options.options()) known.push_back("--" + option->long_name());
-  throw unknown_name("option", error.get_option_name(), known);
-}
-
-ExitStatus run_command(const Command& command, const Words& words) {
-  const po::options_description options = options_for(command);
-  Invocation invocation = parse(words, options);
-  if (invocation.has("help")) {
-    std::cout << "Usage: " << command.usage << "\n\n"
-              << command.summary << ".\n\n"
-              << options << "\nExample:\n  " << command.example << '\n';
-    return all_done;
-  }
-  if (invocation.operands.size() < command.least_operands ||
-      invocation.operands.size() > command.most_operands) {
-    throw Error("usage: " + command.usage + "\nexample: " + command.example);
-  }
-  po::notify(invocation.options);
-  const int threads = invocation.get<int>("threads");
-  if (invocation.has("threads") && (threads < 1 || threads > 1024))
-    throw Error("--threads must be from 1 to 1024");
-  set_thread_budget(threads);
-  invocation.registry = Registry::standard();
-  for (const std::string& plugin : invocation.get<Words>("plugin"))
-    invocation.registry.load_plugin(plugin);
-  return command.run(invocation);
-}
-
 ExitStatus run(Words words) {
-  const std::vector commands{analyze_command(), train_command(), eval_command(), stages_command(),
+  const std::vector commands{analyze_command(), summarize_command(), audit_command(), train_command(), eval_command(), bench_command(), profile_command(), merge_command(), data_command(), export_command(), stages_command(),
                              pipelines_command()};
   if (words.size() == 2 && words[0] == "help") words = {words[1], "--help"};
   if (words.empty() || words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
@@ -121,7 +64,7 @@ int main(int argc, char** argv) {
     std::signal(SIGTERM, on_signal);
     return run({argv + 1, argv + argc});
   } catch (const std::exception& error) {
-    std::cerr << "phyto: " << printable(error.what()) << '\n';
+    std::cerr << "phyto: " << phyto::printable(error.what()) << '\n';
     return phyto::stop_requested() ? interrupted : not_started;
   }
 }

@@ -9,6 +9,7 @@
 
 #include "engine/core/stopwatch.h"
 #include "engine/io/json.h"
+#include "engine/core/names.h"
 
 namespace phyto::cli {
 namespace {
@@ -86,15 +87,11 @@ Progress terminal_progress() {
   return std::bind_front(&ProgressDisplay::update, std::make_shared<ProgressDisplay>());
 }
 
-std::string printable(std::string text) {
-  std::ranges::replace_if(
-      text, [](unsigned char letter) { return letter < ' ' && letter != '\n'; }, '?');
-  return text;
-}
-
 void print_figures(const Json& figures) {
   for (const auto& [name, value] : figures.items()) {
-    if (value.is_primitive()) fmt::print("{:<28} {}\n", name, cell(value));
+    if (!value.is_primitive()) continue;
+    const Json interval = figures.value("intervals", Json::object()).value(name, Json());
+    fmt::print("{:<28} {}{}\n", name, cell(value), interval.is_null() ? "" : fmt::format("  ({} to {})", cell(interval[0]), cell(interval[1])));
   }
   if (!figures.contains("classes")) return;
   fmt::print("\n{:<28} {:>6} {:>9} {:>6} {:>6}\n", "class", "photos", "precision", "recall", "f1");

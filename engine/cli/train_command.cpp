@@ -4,48 +4,34 @@
 #include "engine/cli/terminal.h"
 #include "engine/io/json.h"
 #include "engine/run/train.h"
+#include "engine/data/dataset.h"
 
 namespace phyto::cli {
 namespace {
 
 void declare(po::options_description_easy_init add) {
   add("data", po::value<std::vector<std::string>>()->value_name("DATASET")->required(),
-      "a folder with index.csv, or class folders; may be repeated");
+      "a folder of labelled photos, or its index.csv; may be repeated");
   add("output,o", po::value<std::string>()->value_name("MODEL")->required(),
       "the folder for the model");
-  add("minutes", po::value<double>()->value_name("N"), "fit the whole training into this time");
-  add("steps", po::value<int>()->value_name("N"),
-      "train each network for this many steps, repeatably");
-  add("seed", po::value<int>()->value_name("N")->default_value(0),
+  declare_budget(add);
+add("seed", po::value<int>()->value_name("N")->default_value(0),
       "the seed of every random choice");
   add("overwrite", "replace an earlier model in MODEL");
 }
 
-Budget budget(const Invocation& call) {
-  if (call.has("minutes") && call.has("steps"))
-    throw Error("pass either --minutes or --steps, not both");
-  if (call.has("minutes")) {
-    const auto minutes = call.get<double>("minutes");
-    if (!std::isfinite(minutes) || minutes <= 0) throw Error("--minutes must be over 0");
-    return {.seconds = 60 * minutes};
-  }
-  if (!call.has("steps")) return {};
-  if (call.get<int>("steps") < 1) throw Error("--steps must be at least 1");
-  return {.steps = call.get<int>("steps")};
-}
-
 ExitStatus run(Invocation& call) {
-  const auto datasets = call.get<std::vector<std::string>>("data");
-  const TrainRequest request{.datasets = {datasets.begin(), datasets.end()},
-                             .output = call.get("output"),
-                             .budget = budget(call),
-                             .seed = call.get<int>("seed"),
-                             .overwrite = call.has("overwrite"),
-                             .pipeline_name = call.operands[0],
-                             .device = call.get("device")};
-  Pipeline pipeline =
-      open_untrained(find_pipeline(call.operands[0]), call.registry, call.settings());
-  const Json figures = train(pipeline, request, terminal_progress());
+  const PipelineSource source = find_pipeline(call.operands[0]);
+  const TrainRequest request{.output = call.get("output"), .budget = call.budget(), .seed = call.get<int>("seed"), .overwrite = call.has("overwrite"),
+                             .pipeline_name = source.name, .device = call.get("device"), .earlier_model = source.model};
+  Pipeline pipeline = open_untrained(source, call.registry, call.settings());
+  TrainingData data;
+  for (const std::string& path : call.get<std::vector<std::string>>("data")) {
+    const Examples dataset = read_dataset(path, call.roles());
+    // The name alone: a model is passed on, and its maker's folders are nobody's business.
+    data.add(fs::canonical(path).filename(), dataset, request.seed);
+  }
+  const Json figures = train(pipeline, data, request, terminal_progress());
   fmt::print("On the validation photos:\n");
   print_figures(figures);
   fmt::print("\nModel: {}\n", request.output.string());
@@ -54,6 +40,25 @@ ExitStatus run(Invocation& call) {
 
 }  // namespace
 
+void declare_budget(po::options_description_easy_init add) {
+add("minutes", po::value<double>()->value_name("N"), "fit the whole training into this time");
+  add("steps", po::value<int>()->value_name("N"),
+      "train each network for this many steps, repeatably");
+  }
+
+Budget Invocation::budget() const {
+  if (has("minutes") && has("steps"))
+    throw Error("pass either --minutes or --steps, not both");
+  if (has("minutes")) {
+    const auto minutes = get<double>("minutes");
+    if (!std::isfinite(minutes) || minutes <= 0) throw Error("--minutes must be over 0");
+    return {.seconds = 60 * minutes};
+  }
+  if (!has("steps")) return {};
+  if (get<int>("steps") < 1) throw Error("--steps must be at least 1");
+  return {.steps = get<int>("steps")};
+}
+
 Command train_command() {
   return {
       .name = "train",
@@ -61,7 +66,7 @@ Command train_command() {
       .summary = "Fit a pipeline to labelled photos and save it as a model",
       .example = "phyto train cucumber-svm-cnn --data samples -o model --minutes 1",
       .least_operands = 1,
-      .runs_pipeline = true,
+      .runs_pipeline = true, .reads_labels = true,
       .declare = declare,
       .run = run};
 }

@@ -6,6 +6,9 @@
 
 #include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/ranges.h>
+#include <sstream>
+#include <boost/algorithm/string/trim.hpp>
+#include <boost/algorithm/string/replace.hpp>
 
 namespace phyto {
 namespace {
@@ -43,6 +46,21 @@ Error unknown_name(std::string_view kind, std::string_view name,
     message += fmt::format(" (one of: {})", fmt::join(known, ", "));
   }
   return Error{message};
+}
+
+std::vector<std::string> split_text(const std::string& text, char separator) {
+  std::vector<std::string> parts;
+  std::istringstream stream(text);
+  for (std::string part; std::getline(stream, part, separator);) parts.push_back(boost::trim_copy(part));
+  return parts;
+}
+
+std::string shell_quoted(const std::string& text) { return "'" + boost::replace_all_copy(text, "'", "'\\''") + "'"; }
+
+std::string printable(std::string text) {
+  std::ranges::replace_if(
+      text, [](unsigned char letter) { return letter < ' ' && letter != '\n'; }, '?');
+  return text;
 }
 
 std::string lowered(std::string text) {

@@ -30,7 +30,7 @@ bool in_range(const Option& option, const OptionValue& value) {
 
 std::string Option::allowed() const {
   static constexpr std::array types{"true or false", "a whole number", "a number", "text",
-                                    "a list of numbers"};
+                                    "a list of numbers", "a list of texts"};
   if (!choices.empty()) return fmt::format("one of {}", fmt::join(choices, ", "));
   const std::string type = types.at(value.index());
   return range ? fmt::format("{} from {} to {}", type, range->min, range->max) : type;
@@ -41,7 +41,11 @@ std::string to_toml(const OptionValue& value) {
       []<class T>(const T& held) {
         if constexpr (std::is_same_v<T, std::string>) {
           return toml_string(held);
-        } else {
+ } else if constexpr (std::is_same_v<T, std::vector<std::string>>) {
+ std::vector<std::string> quoted;
+ std::ranges::transform(held, std::back_inserter(quoted), toml_string);
+ return fmt::format("[{}]", fmt::join(quoted, ", "));
+ } else {
           return fmt::format("{}", held);
         }
       },
@@ -61,6 +65,11 @@ void Options::set(std::string_view name, OptionValue value) {
   if (std::holds_alternative<double>(option.value) && std::holds_alternative<int>(value)) {
     value = static_cast<double>(std::get<int>(value));
   }
+  if (std::holds_alternative<std::vector<std::string>>(option.value)) {
+    // One text stands for a list of one, and TOML's empty list has no type.
+    if (const auto* text = std::get_if<std::string>(&value)) value = std::vector{*text};
+    if (value == OptionValue(std::vector<double>{})) value = std::vector<std::string>{};
+  }
   if (value.index() != option.value.index() || !in_range(option, value))
     throw wrong_value(option, to_toml(value));
   if (!option.choices.empty()) {
@@ -75,6 +84,10 @@ void Options::parse(std::string_view name, const std::string& text) {
   const Option& option = at(name);
   if (std::holds_alternative<std::string>(option.value)) {
     set(name, text);
+    return;
+  }
+  if (std::holds_alternative<std::vector<std::string>>(option.value) && !text.starts_with('[')) {
+    set(name, split_text(text, ','));
     return;
   }
   const bool bare_list =

@@ -9,7 +9,7 @@
 
 namespace phyto {
 
-using OptionValue = std::variant<bool, int, double, std::string, std::vector<double>>;
+using OptionValue = std::variant<bool, int, double, std::string, std::vector<double>, std::vector<std::string>>;
 
 /// One option of a stage. The default's type is the option's type.
 struct Option {
@@ -25,6 +25,13 @@ struct Option {
   std::vector<std::string> choices;  ///< For text; empty allows any.
   bool after_training = false;       ///< Whether a trained stage still accepts another value.
 
+  /// A path, relative to the pipeline's file. Results are renewed when the file's content changes.
+  bool names_file = false;
+
+  Option&& file() && {
+    names_file = true;
+    return std::move(*this);
+  }
   Option&& adjustable() && {
     after_training = true;
     return std::move(*this);
@@ -57,6 +64,9 @@ class Options {
     return std::get<std::vector<double>>(at(name).value);
   }
 
+  const std::vector<std::string>& texts(std::string_view name) const {
+    return std::get<std::vector<std::string>>(at(name).value);
+  }
   const Option& at(std::string_view name) const { return options_[index(name)]; }
   const std::vector<Option>& all() const { return options_; }
 

@@ -16,6 +16,9 @@ void set_thread_budget(int threads) {
 
 int thread_budget() { return omp_get_max_threads(); }
 
+OneThread::OneThread() { omp_set_num_threads(1); }
+OneThread::~OneThread() { omp_set_num_threads(before_); }
+
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body) {
   if (count == 1 || thread_budget() == 1) {
     for (std::size_t i = 0; i < count; ++i) body(i);

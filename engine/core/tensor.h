@@ -40,6 +40,7 @@ using Tensors = std::map<std::string, Tensor>;
 struct Weights {
   Tensors tensors;
   std::map<std::string, std::string> notes;
+  bool half = false;  ///< Whether kernels are stored as 16-bit floats.
 
   const Tensor& tensor(const std::string& name) const { return entry(tensors, name); }
   const Tensor& tensor(const std::string& name, const Dims& shape) const {

@@ -21,8 +21,8 @@ void Samples::visit(std::size_t index, const std::function<void(const Sample&)>&
   stop_if_requested();
   const Example& example = examples_.at(index);
   try {
-    const Photo photo = Photo::open(example.image).lit(gain);
-    Sample sample{Scene(photo), Truth::read(example, photo.size())};
+    const Photo photo = Photo::from_content(example.content()).lit(gain);
+    Sample sample{Scene(photo), Truth::read(example, photo)};
     if (prepare_) prepare_(sample);
     use(sample);
   } catch (const Error& error) {

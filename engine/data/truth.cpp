@@ -1,113 +1,150 @@
 #include "engine/data/truth.h"
 
-#include <iterator>
-#include <sstream>
-
 #include <fmt/format.h>
 
 #include "engine/core/error.h"
 #include "engine/io/mask_png.h"
+#include "engine/io/photo_decoder.h"
+#include "engine/labels/mask.h"
+#include "engine/labels/painting.h"
+#include "engine/labels/readers.h"
 #include "engine/measure/measure.h"
 
 namespace phyto {
 namespace {
 
-Raster read_mask(const fs::path& path, cv::Size photo) {
-  const cv::Mat1b mask = read_mask_png(path);
-  if (std::abs(std::log(mask.size().aspectRatio() / photo.aspectRatio())) > 0.02) {
-    throw Error(
-        fmt::format("the mask {} is {} x {}, which does not fit its upright photo of {} x {}",
-                    path.string(), mask.cols, mask.rows, photo.width, photo.height));
+// The upright photo that labels are laid over.
+struct Frame {
+  cv::Size size;
+  int orientation = 1;
+
+  // Labels that fit the photo only as it is stored were drawn by a tool that ignores EXIF.
+  int turn_for(cv::Size labels, const fs::path& file) const {
+    const auto fits = [&](double shape) { return std::abs(std::log(shape / size.aspectRatio())) <= 0.02; };
+    if (fits(labels.aspectRatio())) return 1;
+    if (orientation > 4 && fits(1 / labels.aspectRatio())) return orientation;
+    throw Error(fmt::format("the labels {} are {} x {}, which does not fit their upright photo of {} x {}",
+                            file.string(), labels.width, labels.height, size.width, size.height));
   }
-  return {mask, cv::Rect({}, photo)};
-}
+
+  Raster fitted(const cv::Mat& labels, const fs::path& file) const {
+    return {upright(labels, turn_for(labels.size(), file)), cv::Rect({}, size)};
+  }
+
+  std::vector<cv::Rect2d> boxes(const Painted& painted, const fs::path& file) const {
+    const int turn = turn_for(painted.tissue.size(), file);
+    std::vector<cv::Rect2d> placed;
+    for (const cv::Rect2d& box : painted.boxes) {
+      const auto place = [&](cv::Point2d point) {
+        point = {point.x / painted.tissue.cols, point.y / painted.tissue.rows};
+        if (turn > 4) point = {turn == 6 || turn == 7 ? 1 - point.y : point.y, turn > 6 ? 1 - point.x : point.x};
+        return cv::Point2d(point.x * size.width, point.y * size.height);
+      };
+      placed.emplace_back(place(box.tl()), place(box.br()));
+    }
+    return placed;
+  }
+};
 
 Raster answers(const Raster& tissue, Tissue from) {
   cv::Mat1b result = (tissue.pixels >= static_cast<int>(from)) & static_cast<int>(Truth::yes);
-  return tissue.with(
-      result.setTo(Truth::unknown, tissue.pixels == static_cast<int>(Tissue::unlabelled)));
+  return tissue.with(result.setTo(Truth::unknown, tissue.pixels == static_cast<int>(Tissue::unlabelled)));
 }
 
-void read_tissue(Truth& truth, const fs::path& path, cv::Size photo) {
-  const Raster tissue = read_mask(path, photo);
-  const cv::Mat ignored = tissue.pixels == static_cast<int>(Tissue::unlabelled);
-  if (cv::hasNonZero((tissue.pixels > static_cast<int>(Tissue::lesion)) & ~ignored)) {
-    throw Error("the mask " + path.string() +
-                " has values other than 0 (background), 1 (healthy), 2 (lesion) and 255 (ignore)");
+void read_tissue(Truth& truth, const fs::path& path, const Frame& frame) {
+  static const std::map<std::string, Tissue> meanings{{"background", Tissue::background}, {"1", Tissue::healthy}, {"2", Tissue::lesion}, {"255", Tissue::unlabelled}};
+  NamedMask mask = read_mask(path);
+  cv::Mat1b table(1, 256, uchar{0});
+  std::set<Tissue> present{Tissue::background};
+  for (const auto& [code, name] : mask.names) {
+    if (!meanings.contains(name)) {
+      throw Error(fmt::format("the mask {0} has values other than 0 (background), 1 (healthy), 2 (lesion) and 255 (ignore), such as {1}; "
+                              "say what each means, as in --label '{1}=lesion'", path.string(), name));
+    }
+    table(code) = meanings.at(name);
+    present.insert(meanings.at(name));
   }
-  if (cv::hasNonZero(ignored) && !cv::hasNonZero(tissue.pixels & ~ignored)) {
-    throw Error(
-        "the mask " + path.string() +
-        " holds only 0 and 255; list it under leaf_mask or lesion_mask to say which it marks");
-  }
+  if (present == std::set{Tissue::background, Tissue::unlabelled})
+    throw Error("the mask " + path.string() + " holds only 0 and 255; list it under leaf_mask or lesion_mask to say which it marks");
+  cv::LUT(mask.codes, table, mask.codes);
+  const Raster tissue = frame.fitted(mask.codes, path);
   truth.leaf = answers(tissue, Tissue::healthy);
   truth.lesion = answers(tissue, Tissue::lesion);
 }
 
-// Halfway to the greatest value parts 0/1, 0/255 and smoothed masks alike.
-Raster read_binary(const fs::path& path, cv::Size photo) {
-  const Raster mask = read_mask(path, photo);
-  const double greatest = cv::norm(mask.pixels, cv::NORM_INF);
-  return mask.with((mask.pixels > (greatest > 127 ? 127 : 0)) & static_cast<int>(Truth::yes));
+Raster read_binary(const fs::path& path, const Frame& frame) {
+  const NamedMask mask = read_mask(path);
+  cv::Mat1b table(1, 256, uchar{0});
+  for (const auto& [code, name] : mask.names) table(code) = name == "background" ? Truth::no : Truth::yes;
+  cv::Mat marked;
+  cv::LUT(mask.codes, table, marked);
+  return frame.fitted(marked, path);
 }
 
-std::vector<cv::Rect2d> read_boxes(const fs::path& path, cv::Size photo) {
-  std::vector<cv::Rect2d> boxes;
-  const std::string content = read_file(path);
-  std::istringstream lines{std::string(without_byte_order_mark(content))};
-  int number = 0;
-  for (std::string line; std::getline(lines, line);) {
-    ++number;
-    std::istringstream cells(line);
-    const std::vector<double> v(std::istream_iterator<double>(cells), {});
-    if (v.empty() && cells.eof()) continue;
-    if (v.size() != 5 ||
-        !std::all_of(v.begin() + 1, v.end(), [](double x) { return x >= 0 && x <= 1.01; })) {
-      throw Error(
-          fmt::format("{}, line {}: a YOLO box is a class, then centre x, centre y, width and "
-                      "height from 0 to 1",
-                      path.string(), number));
-    }
-    const cv::Rect2d box((v[1] - (v[3] / 2)) * photo.width, (v[2] - (v[4] / 2)) * photo.height,
-                         v[3] * photo.width, v[4] * photo.height);
-    if (const cv::Rect2d inside = box & cv::Rect2d(cv::Rect({}, photo)); !inside.empty())
-      boxes.push_back(inside);
+std::vector<cv::Rect2d> read_boxes(const fs::path& path, const Frame& frame) {
+  static const Roles all_leaves({"*=leaf"});
+  const std::string text = read_text(path);
+  try {
+    const Painted painted = paint(read_yolo(text), all_leaves, frame.size);
+    if (painted.leaf_count > 0) throw Error("it holds polygons; list it under outlines");
+    return frame.boxes(painted, path);
+  } catch (const Error& error) {
+    throw Error(path.string() + ", " + error.what());
   }
-  return boxes;
+}
+
+void read_drawn(Truth& truth, const Example::Drawn& drawn, const Frame& frame) {
+  const fs::path& file = drawn.outlines->file;
+  const Painted painted = paint(*drawn.outlines, drawn.roles, frame.size);
+  const Raster tissue = frame.fitted(painted.tissue, file);
+  if (drawn.leaves) truth.leaf = answers(tissue, Tissue::healthy);
+  if (drawn.lesions) truth.lesion = answers(tissue, Tissue::lesion);
+  if (drawn.boxes) truth.boxes = frame.boxes(painted, file);
+  if (!painted.ground.empty()) truth.drawn_ground = frame.fitted(painted.ground, file);
+ if (painted.leaf_count == 0) return;
+  cv::Mat1i ids = painted.leaves;
+  truth.drawn_leaves = Leaves::from_ids(frame.fitted(ids.setTo(0, painted.tissue == 0), file), painted.leaf_count);
 }
 
 double share_marked(const Raster& mask) {
-  return cv::countNonZero(mask.pixels == static_cast<int>(Truth::yes)) /
-         static_cast<double>(mask.pixels.total());
+  return cv::countNonZero(mask.pixels == static_cast<int>(Truth::yes)) / static_cast<double>(mask.pixels.total());
 }
 
 }  // namespace
 
-Truth Truth::read(const Example& example, cv::Size photo) {
+Truth Truth::read(const Example& example, const Photo& photo) { return read(example, photo.size(), photo.header().orientation); }
+
+Truth Truth::read(const Example& example, cv::Size photo, int orientation) {
+  const Frame frame{photo, orientation};
   Truth truth{.label = example.label, .severity_pct = example.severity_pct};
-  if (!example.mask.empty()) read_tissue(truth, example.mask, photo);
-  if (!truth.lesion && !example.lesion_mask.empty())
-    truth.lesion = read_binary(example.lesion_mask, photo);
+  if (example.drawn.outlines) read_drawn(truth, example.drawn, frame);
+  if (!example.mask.empty()) read_tissue(truth, example.mask, frame);
+  if (!truth.lesion && !example.lesion_mask.empty()) truth.lesion = read_binary(example.lesion_mask, frame);
   if (!truth.leaf && !example.leaf_mask.empty()) {
-    truth.leaf = read_binary(example.leaf_mask, photo);
+    truth.leaf = read_binary(example.leaf_mask, frame);
     if (truth.lesion) truth.leaf->pixels.setTo(yes, truth.lesion->labels_on(*truth.leaf));
   }
-  if (!example.boxes.empty()) truth.boxes = read_boxes(example.boxes, photo);
+  if (!example.boxes.empty()) truth.boxes = read_boxes(example.boxes, frame);
   if (!truth.severity_pct && truth.leaf && truth.lesion) {
-    const auto area = [&](const Raster& mask) {
-      return std::round(share_marked(mask) * photo.area());
-    };
-    if (const double leaf = area(*truth.leaf); leaf > 0)
-      truth.severity_pct = phyto::severity_pct(area(*truth.lesion), leaf);
+    const auto area = [&](const Raster& mask) { return std::round(share_marked(mask) * photo.area()); };
+    if (const double leaf = area(*truth.leaf); leaf > 0) truth.severity_pct = phyto::severity_pct(area(*truth.lesion), leaf);
   }
   return truth;
 }
 
 std::optional<Leaves> Truth::leaves(cv::Size photo) const {
+  if (drawn_leaves) return drawn_leaves;
   if (leaf) return Leaves::from_mask(leaf->with(leaf->pixels == static_cast<int>(yes)), 0, 0.01);
-  if (boxes)
-    return Leaves::from_boxes(*boxes, box_mask(*boxes, cv::Rect({}, photo), fitted(photo, 320)));
+  if (boxes) return Leaves::from_boxes(*boxes, box_mask(*boxes, cv::Rect({}, photo), fitted(photo, 320)));
   return std::nullopt;
+}
+
+Scene Truth::as_scene(const Photo& photo) const {
+  Scene scene(photo);
+  scene.leaves = leaves(photo.size());
+  if (lesion) scene.lesions = lesion->with(lesion->pixels == static_cast<int>(yes));
+  if (!label.empty()) scene.diagnosis[label] = 1;
+  return scene;
 }
 
 }  // namespace phyto

@@ -11,9 +11,12 @@
 
 #include "engine/core/names.h"
 #include "engine/io/files.h"
+#include "engine/io/json.h"
 
 namespace phyto {
 namespace {
+
+constexpr const char* formula_starts = "=+-@\t\r";
 
 struct Line {
   int number = 1;
@@ -45,7 +48,10 @@ std::vector<Line> split(std::string_view text, char separator) {
     }
   }
   for (Line& line : lines) {
-    for (std::string& cell : line.cells) boost::trim(cell);
+    for (std::string& cell : line.cells) {
+  boost::trim(cell);
+  if (cell.starts_with('\'') && cell.find_first_of(formula_starts, 1) == 1) cell.erase(0, 1);
+ }
   }
   return lines;
 }
@@ -89,26 +95,55 @@ std::optional<double> CsvRow::number(const std::string& column) const {
 }
 
 std::vector<CsvRow> read_csv(const fs::path& path, const std::string& key) {
-  const std::string content = read_file(path);
-  const std::string_view text = without_byte_order_mark(content);
-  for (const char separator : {',', ';', '\t'}) {
-    const std::vector<Line> lines = split(text, separator);
-    const auto header = std::ranges::find_if(
-        lines, [&](const Line& line) { return std::ranges::count(line.cells, key, lowered) > 0; });
-    if (header == lines.end()) continue;
-    std::vector<CsvRow> rows;
-    for (auto line = header + 1; line != lines.end(); ++line) {
-      if (CsvRow row = to_row(*line, header->cells, path); !row.cells.empty())
-        rows.push_back(std::move(row));
+  std::string found;
+  return read_csv(path, {key}, found);
+}
+
+std::vector<CsvRow> read_csv(const fs::path& path, const std::vector<std::string>& keys, std::string& key) {
+  const std::string text = read_text(path);
+  for (const std::string& wanted : keys) {
+    for (const char separator : {',', ';', '\t'}) {
+      const std::vector<Line> lines = split(text, separator);
+      const auto header = std::ranges::find_if(lines, [&](const Line& line) { return std::ranges::count(line.cells, wanted, lowered) > 0; });
+      if (header == lines.end()) continue;
+      std::vector<CsvRow> rows;
+      for (auto line = header + 1; line != lines.end(); ++line) {
+        if (CsvRow row = to_row(*line, header->cells, path); !row.cells.empty()) rows.push_back(std::move(row));
+      }
+      key = wanted;
+      return rows;
     }
-    return rows;
   }
-  throw Error(fmt::format("{} has no column named '{}'; it must be CSV in UTF-8, with a header row",
-                          path.string(), key));
+  throw Error(fmt::format("{} has no column named '{}'; it must be CSV in UTF-8, with a header row", path.string(), keys.at(0)));
+}
+
+std::string csv_cell(const Json& value) {
+  if (value.is_string()) return csv_text(value.get_ref<const std::string&>());
+  if (value.is_boolean()) return value == true ? "TRUE" : "FALSE";
+ if (!value.is_number_float()) return value.is_null() ? "" : value.dump();
+  const double number = value;
+  return std::abs(number) < 1e5 ? fmt::format("{:.6g}", number) : fmt::format("{:.0f}", number);
+}
+
+std::string to_csv(const Json& rows) {
+  std::vector<std::string> columns;
+  for (const Json& row : rows) {
+    for (const auto& cell : row.items()) {
+      if (std::ranges::count(columns, cell.key()) == 0) columns.push_back(cell.key());
+    }
+  }
+  const auto line = [&](const auto& cell_of) {
+    std::string text;
+    for (const std::string& column : columns) text += (&column == columns.data() ? "" : ",") + csv_cell(cell_of(column));
+    return text + "\n";
+  };
+  std::string text = line(std::identity());
+  for (const Json& row : rows) text += line([&](const std::string& column) { return row.value(column, Json()); });
+  return text;
 }
 
 std::string csv_text(std::string_view text) {
-  std::string cell = (text.find_first_of("=+-@\t\r") == 0 ? "'" : "") + std::string(text);
+  std::string cell = (text.find_first_of(formula_starts) == 0 ? "'" : "") + std::string(text);
   if (cell.find_first_of(",;\"\n\r\t") == std::string::npos) return cell;
   std::ostringstream out;
   out << std::quoted(cell, '"', '"');

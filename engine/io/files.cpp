@@ -20,16 +20,25 @@ Error failure(std::string_view action, const fs::path& path) {
 
 }  // namespace
 
-std::string read_file(const fs::path& path) {
-  constexpr std::uintmax_t most_bytes = 2'000'000'000;
+std::string read_file(const fs::path& path, std::uintmax_t most_bytes) {
   std::error_code code;
   const std::uintmax_t size = fs::file_size(path, code);
   if (code) throw Error(fmt::format("cannot read {}: {}", path.string(), code.message()));
-  if (size > most_bytes) throw Error(path.string() + " is over the limit of 2 GB a file");
+  if (size > most_bytes) throw Error(fmt::format("{} is over the limit of {} MB for such a file", path.string(), most_bytes / 1'000'000));
   std::string content(size, '\0');
   std::ifstream stream(path, std::ios::binary);
   if (!stream.read(content.data(), static_cast<std::streamsize>(size))) throw failure("read", path);
   return content;
+}
+
+std::string read_text(const fs::path& path) {
+  const std::string content = read_file(path, most_text_bytes);
+  return content.substr(content.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
+
+fs::path written_path(std::string text) {
+  std::ranges::replace(text, '\\', '/');
+  return text;
 }
 
 AtomicFile::AtomicFile(fs::path path)
@@ -63,9 +72,11 @@ std::string checksum(std::string_view content) {
   return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
+bool stays_inside(const fs::path& name) { return !name.empty() && name.is_relative() && std::count(name.begin(), name.end(), "..") == 0; }
+
 bool is_hidden(const fs::path& path) {
   const std::string name = path.filename();
-  return name.starts_with('.') || name == "__MACOSX" || name == "Thumbs.db" || name == "@eaDir";
+  return name.starts_with('.') || name == "__MACOSX" || name == "Thumbs.db" || name == "@eaDir" || name == check_sheet_file;
 }
 
 std::vector<std::string> file_stems(const fs::path& folder, std::string_view extension) {
@@ -75,6 +86,11 @@ std::vector<std::string> file_stems(const fs::path& folder, std::string_view ext
   }
   std::ranges::sort(stems);
   return stems;
+}
+
+Error occupied(const fs::path& folder, const std::string& by) {
+  return Error{
+      fmt::format("{} holds {}; choose another folder, or pass --overwrite", folder.string(), by)};
 }
 
 bool holds_files(const fs::path& folder) {

@@ -9,26 +9,20 @@
 namespace phyto {
 namespace {
 
-// Includes formats that Phyto cannot read, so that such a photo is an error rather than a gap.
-bool has_photo_extension(const fs::path& path) {
-  static const std::set<std::string> known{".jpg",  ".jpeg", ".jpe", ".jfif", ".png",  ".tif",
-                                           ".tiff", ".webp", ".bmp", ".avif", ".heic", ".heif"};
-  return known.contains(lowered(path.extension()));
-}
-
 struct Search {
   std::set<fs::path> visited;
   std::vector<fs::path> links;
   std::vector<fs::path> photos;
+ bool every_file = false;
 
   void walk(const fs::path& folder) {
     if (!visited.insert(fs::canonical(folder)).second) return;
     const bool is_output = fs::exists(folder / records_file);
     for (const auto& entry : fs::directory_iterator(folder)) {
       std::error_code broken_link;
-      if (is_hidden(entry) || (is_output && is_picture_folder(entry.path().filename()))) continue;
+      if (is_hidden(entry) || (is_output && (is_picture_folder(entry.path().filename()) || entry.path().filename() == "audit"))) continue;
       if (!entry.is_directory(broken_link)) {
-        if (has_photo_extension(entry)) photos.push_back(entry);
+        if (every_file || is_photo_name(entry)) photos.push_back(entry);
       } else if (entry.is_symlink()) {
         links.push_back(entry);
       } else {
@@ -57,6 +51,20 @@ fs::path common_folder(const fs::path& a, const fs::path& b) {
 
 bool is_picture_folder(const fs::path& name) {
   return name == "masks" || name == "overlays" || name == "stage-pictures";
+}
+
+bool is_photo_name(const fs::path& path) {
+  static const std::set<std::string> known{".jpg",  ".jpeg", ".jpe", ".jfif", ".png",  ".tif",
+                                           ".tiff", ".webp", ".bmp", ".avif", ".heic", ".heif"};
+  return known.contains(lowered(path.extension()));
+}
+
+std::vector<fs::path> find_files(const fs::path& folder) {
+  Search search{.every_file = true};
+  search.walk(folder);
+  search.follow_links();
+  std::ranges::sort(search.photos);
+  return search.photos;
 }
 
 FoundPhotos find_photos(const std::vector<fs::path>& inputs) {

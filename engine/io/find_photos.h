@@ -13,6 +13,12 @@ inline constexpr std::string_view records_file = "records.sqlite";
 /// Whether `analyze` keeps pictures in a sub-folder of this name.
 bool is_picture_folder(const fs::path& name);
 
+/// By its extension, in any case.
+bool is_photo_name(const fs::path& path);
+
+/// Every file under a folder that is neither hidden nor one of Phyto's own pictures, sorted.
+std::vector<fs::path> find_files(const fs::path& folder);
+
 struct FoundPhotos {
   fs::path root;                   ///< The inputs' nearest common folder, absolute.
   std::vector<std::string> names;  ///< Under `root`, sorted, each once.

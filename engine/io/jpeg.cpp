@@ -10,6 +10,7 @@
 
 #include "engine/core/error.h"
 #include "engine/io/photo_decoder.h"
+#include "engine/io/colour_profile.h"
 
 namespace phyto {
 namespace {
@@ -20,7 +21,7 @@ constexpr int profile_marker = JPEG_APP0 + 2;
 [[noreturn]] void fail(j_common_ptr jpeg) {
   std::array<char, JMSG_LENGTH_MAX> message{};
   jpeg->err->format_message(jpeg, message.data());
-  throw Error(std::string("the JPEG is cut short or damaged (") + message.data() + ")");
+  throw Error(std::string("the JPEG is cut short or damaged (") + message.data() + "); copy it again from its source");
 }
 
 // libjpeg only warns when it makes up pixels. Its other warnings are quirks of ordinary cameras.
@@ -47,15 +48,6 @@ struct Reader {
   ~Reader() { jpeg_destroy_decompress(&jpeg); }
 };
 
-// Inks are stored inverted, as Adobe's programs write them.
-cv::Mat from_cmyk(const cv::Mat4b& inks) {
-  cv::Mat3b bgr(inks.size());
-  std::transform(inks.begin(), inks.end(), bgr.begin(), [](const cv::Vec4b& ink) {
-    return cv::Vec3b(ink[2], ink[1], ink[0]) * (ink[3] / 255.0);
-  });
-  return bgr;
-}
-
 class JpegDecoder : public PhotoDecoder {
  public:
   explicit JpegDecoder(std::string content) : content_(std::move(content)) {
@@ -64,13 +56,14 @@ class JpegDecoder : public PhotoDecoder {
     jpeg_save_markers(&jpeg, exif_marker, 0xFFFF);
     jpeg_save_markers(&jpeg, profile_marker, 0xFFFF);
     jpeg_read_header(&jpeg, TRUE);
-    check_pixel_limit(jpeg.image_width, jpeg.image_height);
+    turn = take_turn(jpeg.image_width, jpeg.image_height);
+ if (jpeg.density_unit > 0) header.dots_per_inch = jpeg.X_density * (jpeg.density_unit == 2 ? 2.54 : 1);
     header.size = cv::Size_<JDIMENSION>(jpeg.image_width, jpeg.image_height);
     header.grey = jpeg.num_components == 1;
     for (const auto* marker = jpeg.marker_list; marker; marker = marker->next) {
       if (marker->marker == exif_marker && marker->data_length > 6 &&
           std::memcmp(marker->data, "Exif", 4) == 0) {
-        header.orientation = exif_orientation(marker->data + 6, marker->data_length - 6);
+        header.read_exif(marker->data + 6, marker->data_length - 6);
         break;
       }
     }
@@ -102,7 +95,7 @@ class JpegDecoder : public PhotoDecoder {
       JSAMPROW row = pixels.ptr(y);
       jpeg_read_scanlines(&jpeg, &row, 1);
     }
-    return cmyk ? from_cmyk(pixels) : pixels;
+    return cmyk ? from_cmyk(pixels, header.colour_profile) : pixels;
   }
 
  private:

@@ -29,42 +29,29 @@ void append_bytes(png_structp png, png_bytep bytes, std::size_t count) {
   static_cast<std::string*>(png_get_io_ptr(png))->append(reinterpret_cast<char*>(bytes), count);
 }
 
-cv::Mat1b parse_mask(std::string_view content) {
+}  // namespace
+
+std::optional<cv::Mat1b> png_indices(std::string_view content) {
+  if (!content.starts_with("\x89PNG")) return std::nullopt;
   png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, nullptr, fail, ignore);
   png_infop info = png_create_info_struct(png);
   const boost::scope::scope_exit release([&] { png_destroy_read_struct(&png, &info, nullptr); });
   png_set_read_fn(png, &content, take_bytes);
   png_read_info(png, info);
-  const cv::Size size =
-      cv::Size_<png_uint_32>(png_get_image_width(png, info), png_get_image_height(png, info));
+  const cv::Size size = cv::Size_<png_uint_32>(png_get_image_width(png, info), png_get_image_height(png, info));
   check_pixel_limit(size.width, size.height);
-  if (png_get_bit_depth(png, info) > 8) throw Error("it has 16 bits a pixel; save it with 8");
+  if (png_get_channels(png, info) > 1) return std::nullopt;
+  const bool wide = png_get_bit_depth(png, info) == 16;
+  if (png_get_color_type(png, info) == PNG_COLOR_TYPE_GRAY) png_set_expand_gray_1_2_4_to_8(png);
   png_set_packing(png);
-  png_set_strip_alpha(png);
+  png_set_swap(png);
   png_set_interlace_handling(png);
   png_read_update_info(png, info);
-  cv::Mat stored(size, CV_8UC(png_get_channels(png, info)));
+  cv::Mat stored(size, wide ? CV_16U : CV_8U);
   std::vector<png_bytep> rows(stored.rows);
   for (int y = 0; y < stored.rows; ++y) rows[y] = stored.ptr(y);
   png_read_image(png, rows.data());
-  std::vector<cv::Mat> planes;
-  cv::split(stored, planes);
-  for (std::size_t i = 1; i < planes.size(); ++i) {
-    if (cv::hasNonZero(planes[i] != planes[0]))
-      throw Error("it is in colour; save it as a palette or grey PNG");
-  }
-  return planes[0];
-}
-
-}  // namespace
-
-cv::Mat1b read_mask_png(const fs::path& path) {
-  const std::string content = read_file(path);
-  try {
-    return parse_mask(content);
-  } catch (const Error& error) {
-    throw Error("cannot use the mask " + path.string() + ": " + error.what());
-  }
+  return cv::Mat1b(stored);  // Converting saturates, so 65535 becomes 255.
 }
 
 std::string to_mask_png(const cv::Mat1b& tissue, cv::Size size) {

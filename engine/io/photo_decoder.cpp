@@ -1,24 +1,16 @@
 #include "engine/io/photo_decoder.h"
 
-#include <boost/endian/conversion.hpp>
 #include <fmt/format.h>
 #include <libexif/exif-data.h>
-#include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
 #include "engine/core/error.h"
+#include <atomic>
+#include <semaphore>
+#include <thread>
 
 namespace phyto {
 namespace {
-
-class PixelDecoder : public PhotoDecoder {
- public:
-  explicit PixelDecoder(cv::Mat bgr) : bgr_(std::move(bgr)) { header.size = bgr_.size(); }
-  cv::Mat decode(cv::Size /*at_least*/) const override { return bgr_; }
-
- private:
-  cv::Mat bgr_;
-};
 
 // Transparent pixels become white ground, whatever colour hides under them.
 cv::Mat on_white(const cv::Mat4b& bgra) {
@@ -46,59 +38,75 @@ cv::Mat to_bgr8(cv::Mat pixels) {
   return pixels.channels() == 4 ? on_white(pixels) : pixels;
 }
 
-std::unique_ptr<PhotoDecoder> open_with_opencv(std::string content) {
-  const cv::Mat bytes(1, static_cast<int>(content.size()), CV_8U, content.data());
-  if (content.starts_with("\x89PNG") && content.size() >= 24) {
-    check_pixel_limit(boost::endian::load_big_u32(bytes.data + 16),
-                      boost::endian::load_big_u32(bytes.data + 20));
+class PixelDecoder : public PhotoDecoder {
+ public:
+  explicit PixelDecoder(const cv::Mat& pixels) : bgr_(to_bgr8(pixels)) {
+    header.size = bgr_.size();
+    header.grey = pixels.channels() == 1;
+    if (pixels.channels() != 4) return;
+    cv::extractChannel(pixels, opaque_, 3);
+    opaque_ = opaque_ > cv::norm(opaque_, cv::NORM_INF) / 2;
   }
-  std::vector<int> kinds;
-  std::vector<cv::Mat> blocks;
-  const cv::Mat pixels = cv::imdecodeWithMetadata(bytes, kinds, blocks, cv::IMREAD_UNCHANGED);
-  if (pixels.empty())
-    throw Error("the file is cut short, damaged, or not JPEG, PNG, TIFF, WebP, BMP or AVIF");
-  check_pixel_limit(pixels.cols, pixels.rows);
-  auto decoder = open_pixels(to_bgr8(pixels));
-  decoder->header.grey = pixels.channels() == 1;
-  for (std::size_t i = 0; i < kinds.size(); ++i) {
-    const cv::Mat& block = blocks[i];
-    if (kinds[i] == cv::IMAGE_METADATA_EXIF)
-      decoder->header.orientation = exif_orientation(block.data, block.total());
-    if (kinds[i] == cv::IMAGE_METADATA_ICCP)
-      decoder->header.colour_profile.assign(block.data, block.data + block.total());
-  }
-  return decoder;
-}
+  cv::Mat decode(cv::Size /*at_least*/) const override { return bgr_; }
+  cv::Mat opaque() const override { return opaque_; }
+
+ private:
+  cv::Mat bgr_;
+  cv::Mat opaque_;
+};
 
 }  // namespace
 
-std::unique_ptr<PhotoDecoder> open_pixels(cv::Mat bgr) {
-  return std::make_unique<PixelDecoder>(std::move(bgr));
-}
+std::unique_ptr<PhotoDecoder> open_pixels(const cv::Mat& pixels) { return std::make_unique<PixelDecoder>(pixels); }
 
 std::unique_ptr<PhotoDecoder> open_decoder(std::string content) {
-  if (content.empty()) throw Error("the file is empty");
-  return content.starts_with("\xFF\xD8") ? open_jpeg(std::move(content))
-                                         : open_with_opencv(std::move(content));
+  if (content.empty()) throw Error("the file is empty; copy it again from its source");
+  if (content.starts_with("\xFF\xD8")) return open_jpeg(std::move(content));
+  return content.size() > 8 && content.compare(4, 4, "ftyp") == 0 ? open_heif(content) : open_bitmap(std::move(content));
 }
 
-int exif_orientation(const uchar* tiff, std::size_t size) {
+void PhotoHeader::read_exif(const uchar* tiff, std::size_t length) {
   std::vector<uchar> block{'E', 'x', 'i', 'f', 0, 0};
-  std::copy_n(tiff, size, std::back_inserter(block));
-  const std::unique_ptr<ExifData, void (*)(ExifData*)> exif(
-      exif_data_new_from_data(block.data(), block.size()), exif_data_unref);
-  const ExifEntry* entry =
-      exif ? exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION) : nullptr;
-  if (!entry || entry->size < 2) return 1;
+  std::copy_n(tiff, length, std::back_inserter(block));
+  const std::unique_ptr<ExifData, void (*)(ExifData*)> exif(exif_data_new(), exif_data_unref);
+  exif_data_unset_option(exif.get(), EXIF_DATA_OPTION_FOLLOW_SPECIFICATION);  // Or it invents tags.
+  exif_data_load_data(exif.get(), block.data(), block.size());
   const ExifByteOrder order = exif_data_get_byte_order(exif.get());
-  const ExifLong code = entry->format == EXIF_FORMAT_LONG ? exif_get_long(entry->data, order)
-                                                          : exif_get_short(entry->data, order);
-  return code >= 1 && code <= 8 ? static_cast<int>(code) : 1;
+  const auto number = [&](ExifTag tag) -> double {
+    const ExifEntry* entry = exif_content_get_entry(exif->ifd[EXIF_IFD_0], tag);
+    if (!entry || entry->size < std::max<unsigned>(2, exif_format_get_size(entry->format))) return 0;
+    if (entry->format == EXIF_FORMAT_LONG) return exif_get_long(entry->data, order);
+    if (entry->format != EXIF_FORMAT_RATIONAL) return exif_get_short(entry->data, order);
+    const ExifRational ratio = exif_get_rational(entry->data, order);
+    return ratio.numerator / std::max<double>(1, ratio.denominator);
+  };
+  if (const double code = number(EXIF_TAG_ORIENTATION); code >= 1 && code <= 8) orientation = static_cast<int>(code);
+  if (dots_per_inch == 0) dots_per_inch = number(EXIF_TAG_X_RESOLUTION) * (number(EXIF_TAG_RESOLUTION_UNIT) == 3 ? 2.54 : 1);
+  ExifContent* details = exif->ifd[EXIF_IFD_EXIF];
+  for (const ExifTag tag : {EXIF_TAG_EXPOSURE_TIME, EXIF_TAG_FNUMBER, EXIF_TAG_FOCAL_LENGTH})
+    from_camera |= exif_content_get_entry(details, tag) != nullptr;
+  const ExifEntry* taken = exif_content_get_entry(details, EXIF_TAG_DATE_TIME_ORIGINAL);
+  if (!taken || taken->size < 10 || (taken->data[0] != '1' && taken->data[0] != '2')) return;
+  date.assign(taken->data, taken->data + 10);
+  date[4] = date[7] = '-';
+}
+
+std::shared_ptr<void> take_turn(double width, double height) {
+  check_pixel_limit(width, height);
+  static std::binary_semaphore vacant(1);
+  static std::atomic<std::thread::id> holder;
+  if (width * height <= 64e6 || holder == std::this_thread::get_id()) return nullptr;
+  vacant.acquire();
+  holder = std::this_thread::get_id();
+  return {nullptr, [](void* /*nothing*/) {
+            holder = std::thread::id();
+            vacant.release();
+          }};
 }
 
 void check_pixel_limit(double width, double height) {
   if (width * height > 250e6)
-    throw Error(fmt::format("{} x {} pixels is over the limit of 250 megapixels", width, height));
+    throw Error(fmt::format("{} x {} pixels is over the limit of 250 megapixels; reduce it", width, height));
 }
 
 }  // namespace phyto

@@ -14,28 +14,42 @@ struct PhotoHeader {
   int orientation = 1;  ///< EXIF's code, 1 to 8.
   bool grey = false;
   std::vector<uchar> colour_profile;
+  std::string date;          ///< When it was taken, as YYYY-MM-DD; empty if it does not say.
+  double dots_per_inch = 0;  ///< 0 if it does not say. A camera's figure means nothing.
+  bool from_camera = false;
+
+  /// Takes what an EXIF block has, from its TIFF header on.
+  void read_exif(const uchar* tiff, std::size_t length);
 };
+
+/// Throws Error over 250 megapixels.
+void check_pixel_limit(double width, double height);
+
+/// Checks the limit. While the result for a photo of over 64 megapixels lives, other threads wait
+/// here with theirs.
+[[nodiscard]] std::shared_ptr<void> take_turn(double width, double height);
 
 /// One photo's file, in one format.
 class PhotoDecoder {
  public:
   virtual ~PhotoDecoder() = default;
-
   /// 8-bit BGR as stored, no smaller than `at_least`, and reduced if that is cheaper.
   virtual cv::Mat decode(cv::Size at_least) const = 0;
+  /// 0 where the photo is transparent; empty if it cannot be.
+  virtual cv::Mat opaque() const { return {}; }
 
   PhotoHeader header;
+  std::shared_ptr<void> turn;
 };
 
 /// Chooses by content, not by name. Throws Error if the content is no readable photo.
 std::unique_ptr<PhotoDecoder> open_decoder(std::string content);
 std::unique_ptr<PhotoDecoder> open_jpeg(std::string content);
-/// For pixels already in memory.
-std::unique_ptr<PhotoDecoder> open_pixels(cv::Mat bgr);
-
-/// The orientation in an EXIF block that starts at its TIFF header.
-int exif_orientation(const uchar* tiff, std::size_t size);
-/// Throws Error over 250 megapixels.
-void check_pixel_limit(double width, double height);
+/// HEIC and AVIF.
+std::unique_ptr<PhotoDecoder> open_heif(const std::string& content);
+/// PNG, TIFF, WebP and BMP.
+std::unique_ptr<PhotoDecoder> open_bitmap(std::string content);
+/// For grey, BGR or BGRA pixels of 8 or 16 bits that are already in memory.
+std::unique_ptr<PhotoDecoder> open_pixels(const cv::Mat& pixels);
 
 }  // namespace phyto

@@ -73,23 +73,19 @@ Weights read_safetensors(const fs::path& path) {
 
 std::string to_safetensors(const Weights& weights) {
   nlohmann::json header{{"__metadata__", weights.notes}};
-  std::size_t offset = 0;
+  std::string data;
   for (const auto& [name, tensor] : weights.tensors) {
-    const std::size_t end = offset + (tensor.values.size() * sizeof(float));
-    header[name] = {{"dtype", "F32"}, {"shape", tensor.shape}, {"data_offsets", {offset, end}}};
-    offset = end;
+    const bool half = weights.half && tensor.shape.size() == 4;
+    cv::Mat stored(tensor.values);
+    if (half) cv::Mat(tensor.values).convertTo(stored, CV_16F);
+    const std::size_t begin = data.size();
+    data.append(stored.ptr<char>(), stored.total() * stored.elemSize());
+    header[name] = {{"dtype", half ? "F16" : "F32"}, {"shape", tensor.shape}, {"data_offsets", {begin, data.size()}}};
   }
   std::string text = header.dump();
   text.resize((text.size() + 7) / 8 * 8, ' ');
   const HeaderLength length = text.size();
-  std::string content(reinterpret_cast<const char*>(&length), sizeof length);
-  content.reserve(sizeof length + length + offset);
-  content += text;
-  for (const auto& [name, tensor] : weights.tensors) {
-    content.append(reinterpret_cast<const char*>(tensor.values.data()),
-                   tensor.values.size() * sizeof(float));
-  }
-  return content;
+  return std::string(reinterpret_cast<const char*>(&length), sizeof length) + text + data;
 }
 
 }  // namespace phyto

@@ -18,6 +18,11 @@ std::optional<OptionValue> to_value(const toml::node& node) {
   if (const auto number = node.value<double>()) return *number;
   const auto* array = node.as_array();
   if (!array) return std::nullopt;
+  if (array->is_homogeneous<std::string>()) {
+    std::vector<std::string> texts;
+    for (const auto& element : *array) texts.push_back(element.as_string()->get());
+    return texts;
+  }
   std::vector<double> list;
   for (const auto& element : *array) {
     const auto number = element.value<double>();
@@ -30,7 +35,7 @@ std::optional<OptionValue> to_value(const toml::node& node) {
 OptionValue value_of(const toml::key& key, const toml::node& node) {
   if (auto value = to_value(node)) return *value;
   throw toml::parse_error(
-      fmt::format("'{}' must be text, a number, a list of numbers, true or false", key.str())
+      fmt::format("'{}' must be text, a number, a list of either, true or false", key.str())
           .c_str(),
       node.source());
 }
@@ -45,7 +50,7 @@ TomlTable to_table(const toml::table& table) {
 
 TomlFile read_toml(const std::filesystem::path& path) try {
   TomlFile file;
-  for (const auto& [key, node] : toml::parse(read_file(path))) {
+  for (const auto& [key, node] : toml::parse(read_text(path))) {
     const std::string name(key.str());
     if (node.is_table()) {
       file.tables[name].push_back(to_table(*node.as_table()));

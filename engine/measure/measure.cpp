@@ -7,6 +7,7 @@
 #include "engine/core/names.h"
 #include "engine/io/mask_png.h"
 #include "engine/scene/runs.h"
+#include "engine/io/photo_decoder.h"
 
 namespace phyto {
 namespace {
@@ -81,7 +82,7 @@ void name_disease(Figures& figures, const Diagnosis& diagnosis) {
   if (diagnosis.empty()) return;
   std::tie(figures.label, figures.confidence) =
       *std::ranges::max_element(diagnosis, {}, &Diagnosis::value_type::second);
-}
+  if (figures.label == uncertain) figures.confidence.reset(); }
 
 // Each leaf votes with its area. The confidence is the winner's mean probability, weighted alike.
 void vote(Result& result, const Leaves& leaves) {
@@ -98,7 +99,7 @@ void vote(Result& result, const Leaves& leaves) {
   const auto winner =
       std::ranges::max_element(tally, {}, [](const auto& entry) { return entry.second; });
   result.figures.label = winner->first;
-  result.figures.confidence = winner->second.second;
+  result.figures.confidence = winner->first == uncertain ? std::nullopt : std::optional(winner->second.second);
 }
 
 void add(std::optional<std::int64_t>& total, std::int64_t amount) {
@@ -122,8 +123,7 @@ void measure_leaves(Result& result, const Leaves& leaves, const cv::Mat1i& ids,
 
 }  // namespace
 
-std::vector<Option> measure_options() {
-  return {
+std::vector<Option> measure_options() { return std::vector<Option>{
       {"scale", "l0-l5", "The grading scale: l0-l5, horsfall-barratt, or a file ending in .toml."},
       {"min_lesion_px",
        4,
@@ -131,12 +131,15 @@ std::vector<Option> measure_options() {
        {{0, 1e9}}},
       {"min_lesion_pct", 0.005, "Nor do lesions under this percentage of their leaf.", {{0, 100}}},
       {"resistant_up_to", "",
-       "A grade. Adds the column `response`: resistant up to this grade, else susceptible."}};
+       "A grade. Adds the column `response`: resistant up to this grade, else susceptible."},
+  {"expect_leaves", 0, "Another count of leaves raises the flag `leaf_count`; 0 expects any.", {{0, 1e6}}},
+  {"px_per_mm", 0.0, "The photos' scale, which adds areas in square millimetres; 0 is unknown.", {{0, 1e6}}},
+  {"scan_dpi", false, "Whether the photos are scans, whose files give their scale."}} + Selection::options();
 }
 
 Measurer::Measurer(const Options& options)
     : scale_(GradingScale::open(options.text("scale"))),
-      min_lesion_px_(options.integer("min_lesion_px")),
+      selection_(options), expected_leaves_(options.integer("expect_leaves")), px_per_mm_(options.number("px_per_mm")), scan_dpi_(options.flag("scan_dpi")), min_lesion_px_(options.integer("min_lesion_px")),
       min_lesion_pct_(options.number("min_lesion_pct")) {
   const std::string& resistant = options.text("resistant_up_to");
   if (resistant.empty()) return;
@@ -169,13 +172,42 @@ Result Measurer::measure(const Scene& scene) const {
 
   result.tissue = {cv::Mat1b(finest_grid(scene), Tissue::background), scene.photo.frame()};
   const Footprint footprint(result.tissue.pixels.size(), scene.photo.size());
-  cv::Mat1i ids;
+  cv::Mat1i& ids = result.leaf_ids;
   if (scene.leaves) {
     ids = scene.leaves->ids.labels_on(result.tissue);
     measure_leaves(result, *scene.leaves, ids, footprint);
   }
-  if (!scene.lesions || result.no_leaf()) return result;
+  if (scene.lesions && !result.no_leaf()) measure_lesions(result, scene);
+  if (expected_leaves_ > 0 && result.has_leaves && std::cmp_not_equal(result.leaves.size(), expected_leaves_)) result.flags.insert("leaf_count");
+  add_real_areas(result, scene);
+  return result;
+}
 
+void Measurer::add_real_areas(Result& result, const Scene& scene) const {
+  // Cameras and editors write 72 or 96 whatever the scale, and a camera's other figures are as idle.
+  constexpr double least_scan_dpi = 100;
+  const PhotoHeader& header = scene.photo.header();
+  double px_per_mm = scene.px_per_mm.value_or(px_per_mm_);
+  if (px_per_mm == 0 && scan_dpi_) {
+    if (header.from_camera || header.dots_per_inch < least_scan_dpi) {
+      result.flags.insert("no_scale");
+      return;
+    }
+    px_per_mm = header.dots_per_inch / 25.4;
+  }
+  if (px_per_mm == 0) return;
+  const auto add_to = [&](Figures& figures) {
+    if (figures.leaf_px) figures.added["leaf_mm2"] = static_cast<double>(*figures.leaf_px) / px_per_mm / px_per_mm;
+    if (figures.lesion_px) figures.added["lesion_mm2"] = static_cast<double>(*figures.lesion_px) / px_per_mm / px_per_mm;
+  };
+  add_to(result.figures);
+  for (LeafResult& leaf : result.leaves) add_to(leaf.figures);
+  result.figures.added["px_per_mm"] = px_per_mm;
+}
+
+void Measurer::measure_lesions(Result& result, const Scene& scene) const {
+  const Footprint footprint(result.tissue.pixels.size(), scene.photo.size());
+  const cv::Mat1i& ids = result.leaf_ids;
   for (const auto& [lesion, runs] :
        find_patches(scene.lesions->labels_on(result.tissue) != 0, ids, footprint)) {
     Figures no_leaf;
@@ -193,7 +225,6 @@ Result Measurer::measure(const Scene& scene) const {
   }
   for (LeafResult& leaf : result.leaves) grade(leaf.figures);
   grade(result.figures);
-  return result;
 }
 
 }  // namespace phyto

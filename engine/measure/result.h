@@ -40,8 +40,10 @@ struct Result {
   std::vector<LesionResult> lesions;  ///< By leaf.
   /// `Tissue` values over the whole photo, at the stages' resolution; empty for a bare classifier.
   Raster tissue;
+  cv::Mat1i leaf_ids;  ///< On the same pixels, if leaves were looked for.
 
-  bool no_leaf() const { return has_leaves && leaves.empty(); }
+  /// A leaf that the user excluded keeps its number, but has no pixels.
+ bool no_leaf() const { return has_leaves && !figures.leaf_px; }
 };
 
 }  // namespace phyto

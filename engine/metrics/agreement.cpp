@@ -1,42 +1,39 @@
 #include "engine/metrics/agreement.h"
 
 #include <cmath>
-#include <functional>
 
 #include "engine/metrics/counts.h"
 
 namespace phyto {
-namespace {
 
-template <class Term>
-std::optional<double> mean(const std::vector<Estimate>& pairs, const Term& term) {
-  double sum = 0;
-  for (const Estimate& pair : pairs) sum += std::invoke(term, pair);
-  return ratio(sum, static_cast<double>(pairs.size()));
-}
-
-}  // namespace
-
-std::optional<double> concordance(const std::vector<Estimate>& pairs) {
-  if (pairs.size() < 2) return std::nullopt;
-  const double truth = mean(pairs, &Estimate::truth).value_or(0);
-  const double estimate = mean(pairs, &Estimate::estimate).value_or(0);
-  double covariance = 0;
-  double spread = 0;
-  for (const Estimate& pair : pairs) {
-    covariance += (pair.truth - truth) * (pair.estimate - estimate);
-    spread += std::pow(pair.truth - truth, 2) + std::pow(pair.estimate - estimate, 2) +
-              std::pow(truth - estimate, 2);
-  }
-  return ratio(2 * covariance, spread);
-}
-
-std::optional<double> mean_absolute_error(const std::vector<Estimate>& pairs) {
-  return mean(pairs, [](const Estimate& pair) { return std::abs(pair.estimate - pair.truth); });
-}
-
-std::optional<double> bias(const std::vector<Estimate>& pairs) {
-  return mean(pairs, [](const Estimate& pair) { return pair.estimate - pair.truth; });
+Agreement Agreement::of(const std::vector<Estimate>& pairs) {
+  if (pairs.empty()) return {};
+  const auto count = static_cast<double>(pairs.size());
+  const auto mean = [&](const auto& term) {
+    double sum = 0;
+    for (const auto& [truth, estimate] : pairs) sum += term(truth, estimate);
+    return sum / count;
+  };
+  // Measured from the first pair, so that equal values have no variance at all.
+  const double truth = pairs[0].truth + mean([&](double t, double) { return t - pairs[0].truth; });
+  const double estimate = pairs[0].estimate + mean([&](double, double e) { return e - pairs[0].estimate; });
+  const double bias = estimate - truth;
+  Agreement result{.mean_absolute_error = mean([](double t, double e) { return std::abs(e - t); }),
+                   .root_mean_square_error = std::sqrt(mean([](double t, double e) { return (e - t) * (e - t); })),
+                   .bias = bias};
+  if (pairs.size() < 2) return result;
+  const double truth_variance = mean([&](double t, double) { return (t - truth) * (t - truth); });
+  const double estimate_variance = mean([&](double, double e) { return (e - estimate) * (e - estimate); });
+  const double covariance = mean([&](double t, double e) { return (t - truth) * (e - estimate); });
+  const double spread = truth_variance + estimate_variance + (bias * bias);
+  const double deviations = std::sqrt(truth_variance * estimate_variance);
+  result.concordance = ratio(2 * covariance, spread);
+  result.correlation = ratio(covariance, deviations);
+  if (deviations > 0) result.accuracy = 2 * deviations / spread;
+  const double error_variance = mean([&](double t, double e) { return (e - t - bias) * (e - t - bias); }) * count / (count - 1);
+  result.lower_limit = bias - (1.96 * std::sqrt(error_variance));
+  result.upper_limit = bias + (1.96 * std::sqrt(error_variance));
+  return result;
 }
 
 }  // namespace phyto

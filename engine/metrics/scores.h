@@ -3,36 +3,34 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include "engine/data/truth.h"
-#include "engine/measure/grading.h"
 #include "engine/measure/result.h"
-#include "engine/metrics/agreement.h"
 #include "engine/metrics/counts.h"
 
 namespace phyto {
 
-/// What a pipeline was found to give; only that is scored.
-struct Abilities {
-  bool label = false;
-  bool leaves = false;
-  bool lesions = false;
-};
-
 /// One photo's result against its labels, at the labels' own resolution.
 struct PhotoScore {
+  /// What is counted. Pixels, where they are labelled: "not lesion" is the other class when only
+  /// lesions count. Then whole leaves and lesions. Then, against labelled boxes, the leaves found
+  /// and, for comparison, one box around the whole frame.
+  enum Part : std::uint8_t { background, leaf, healthy, lesion, not_lesion, leaf_objects, lesion_objects, boxes, area, frame_boxes, frame_area, parts };
+
   std::string true_label;
   std::string label;
-  std::optional<Estimate> severity;
-  /// Pixels, where they are labelled. "Not lesion" is the other class when only lesions count.
-  std::optional<Counts> background, leaf, healthy, lesion, not_lesion;
-  /// Against labelled boxes: the leaves found, and for comparison one box around the whole frame.
-  std::optional<Counts> boxes, area, frame_boxes, frame_area;
+  std::optional<double> true_severity;
+  std::optional<double> severity;
+  std::array<std::optional<Counts>, parts> counts;
+  double leaf_iou_sum = 0;
+  bool has_leaves = false;  ///< These two say what was looked for.
+  bool has_lesions = false;
+  bool no_leaf = false;
+  std::string failure;
 };
 
-/// A photo that failed is scored with an empty `Result`: no label, no leaf, and severity 0.
-PhotoScore score_photo(const Truth& truth, const Result& result, cv::Size photo);
+void to_json(nlohmann::ordered_json& json, const PhotoScore& score);
+void from_json(const nlohmann::ordered_json& json, PhotoScore& score);
 
-/// The pooled figures, by the names that `phyto eval` prints.
-nlohmann::ordered_json summarize(const std::vector<PhotoScore>& scores, const Abilities& abilities,
-                                 const GradingScale& scale);
+/// A photo that failed is scored with an empty `Result`: no label, no leaf and no severity.
+PhotoScore score_photo(const Truth& truth, const Result& result, cv::Size photo);
 
 }  // namespace phyto

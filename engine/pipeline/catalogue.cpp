@@ -14,7 +14,9 @@ fs::path built_in_folder() { return resource_folder() / "pipelines"; }
 Pipeline build(const fs::path& file, Registry& registry, const PipelineSettings& settings,
                bool trained) {
   PipelineSpec spec = PipelineSpec::read(file, registry);
-  for (const std::string& assignment : settings.overrides) spec.set(assignment, trained);
+  for (const std::string& use : settings.first_stages) spec.prepend(use, registry);
+ spec.rearrange(settings.drops, settings.swaps, registry);
+ for (const std::string& assignment : settings.overrides) spec.set(assignment, trained);
   return {std::move(spec), registry, settings.device};
 }
 

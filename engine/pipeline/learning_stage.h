@@ -23,6 +23,7 @@ struct FitContext {
   std::filesystem::path checkpoints;  ///< This stage's own folder; it survives an interruption.
   /// Reports the share done. Throws Interrupted if the user has asked to stop.
   std::function<void(double done, const std::string& status)> progress;
+  const Weights* start = nullptr;  ///< With `fine_tune`, what the stage has learned before.
 };
 
 struct CurvePoint {
@@ -39,7 +40,12 @@ struct Learned {
   std::vector<std::string> classes;          ///< The diseases it can name, if any.
   std::map<std::string, std::string> facts;  ///< For the model card.
   std::vector<CurvePoint> curve;
+  /// Faster, inexact ways to run, the fastest first. The first that changes little on the
+  /// validation photos comes back to `load` as the note `shortcut_note`.
+  std::vector<std::string> shortcuts;
 };
+
+inline constexpr const char* shortcut_note = "shortcut";
 
 /// A stage that learns. It runs only after `load`, also straight after training, so a saved model
 /// cannot behave differently from a fresh one.
@@ -48,6 +54,8 @@ class LearningStage : public Stage {
   virtual Learned fit(const Samples& training, const FitContext& context) const = 0;
   /// Throws Error if the weights do not fit the stage's options.
   virtual void load(const Weights& weights) = 0;
+  /// The content of an ONNX file, or nothing for a stage that is no network.
+  virtual std::optional<std::string> to_onnx(const Weights& /*weights*/) const { return std::nullopt; }
 };
 
 }  // namespace phyto

@@ -29,7 +29,7 @@ ModelFolder::ModelFolder(fs::path folder) : folder_(std::move(folder)) {
                      : " is not a model: it has no model.json"));
   }
   try {
-    const Json manifest = Json::parse(read_file(folder_ / manifest_file));
+    const Json manifest = about();
     if (const int found = manifest.at("format"); found > format) {
       throw Error(
           fmt::format("the model {} has format {}, and this Phyto reads up to {}; update Phyto",
@@ -52,6 +52,8 @@ std::string ModelFolder::weights(const std::string& stage_id) const {
   return content;
 }
 
+Json ModelFolder::about() const { return Json::parse(read_text(folder_ / manifest_file)); }
+
 std::set<std::string> ModelFolder::photos_seen() const {
   std::istringstream lines(read_file(folder_ / photos_file));
   return {std::istream_iterator<std::string>(lines), {}};
@@ -59,7 +61,7 @@ std::set<std::string> ModelFolder::photos_seen() const {
 
 void ModelFolder::write(const fs::path& folder, const Pipeline& pipeline,
                         const std::map<std::string, std::string>& weights,
-                        const std::set<std::string>& photos_seen, const Json& about) {
+                        const std::set<std::string>& photos_seen, const Json& about, const std::map<std::string, std::string>& other_files) {
   fs::remove(folder / manifest_file);  // Until the end, the folder must not pass for a model.
   PipelineSpec spec = pipeline.spec();
   if (spec.measure.text("scale").ends_with(".toml")) {
@@ -67,6 +69,7 @@ void ModelFolder::write(const fs::path& folder, const Pipeline& pipeline,
     spec.measure.set("scale", "scale.toml");
   }
   write_file(folder / "pipeline.toml", spec.to_toml());
+ for (const auto& [name, content] : other_files) write_file(folder / name, content);
   for (const auto& [id, content] : weights) write_file(weights_file(folder, id), content);
   write_file(folder / photos_file, fmt::format("{}\n", fmt::join(photos_seen, "\n")));
   Json manifest{{"format", format}, {"phyto", version()}, {"weights", pipeline.weight_checksums()}};

@@ -41,6 +41,12 @@ std::string Pipeline::fingerprint() const {
   PipelineSpec portable = spec_;
   portable.description.clear();
   portable.measure.set("scale", read_file(measurer_.scale().file));
+  for (StageSpec& stage : portable.stages) {
+    for (const Option& option : stage.type->info.options) {
+      if (option.names_file && !stage.options.text(option.name).empty())
+        stage.options.set(option.name, checksum(read_file(stage.options.text(option.name))));
+    }
+  }
   return checksum(fmt::format("{}\n{}\n{}", version(), portable.to_toml(), checksums_));
 }
 
@@ -54,6 +60,7 @@ void Pipeline::run_stage(std::size_t index, Scene& scene) const {
                                 slot_name(slot)));
     }
     stages_[index]->run(scene);
+ if (std::ranges::count(stage.type->info.gives, Slot::leaves) > 0) measurer_.selection().apply(scene);
   });
 }
 

@@ -128,8 +128,9 @@ std::vector<Option> options_of(const StageType& type) {
               "Whether labels replace the earlier stages' leaves and lesions in training.",
               {},
               {"truth", "prediction"}},
-             {"budget_share",
-              1.0,
+             {"weights_from", "", "A model or built-in pipeline whose stage of the same id gives the weights, so that this one is not trained."},
+ {"fine_tune", false, "Whether training a model again starts from its weights rather than afresh."},
+ {"budget_share", 1.0,
               "This stage's weight when `--minutes` is shared out.",
               {{0.01, 100}}}};
 }
@@ -141,9 +142,13 @@ PipelineSpec PipelineSpec::read(const fs::path& file, Registry& registry) {
     if (const std::string& scale = spec.measure.text("scale"); scale.ends_with(".toml")) {
       spec.measure.set("scale", (file.parent_path() / scale).string());
     }
-    return spec;
-  } catch (const Error& error) {
-    throw Error(file.string() + ": " + error.what());
+    for (StageSpec& stage : spec.stages) {
+      for (const Option& option : stage.type->info.options) {
+        if (option.names_file && !stage.options.text(option.name).empty())
+          stage.options.set(option.name, fs::absolute(file.parent_path() / stage.options.text(option.name)).string());
+      }
+    }
+    return spec; } catch (const Error& error) { throw Error(file.string() + ": " + error.what());
   }
 }
 
@@ -176,6 +181,28 @@ void PipelineSpec::set(const std::string& assignment, bool trained) try {
   throw Error("--set " + assignment + ": " + error.what());
 }
 
+void PipelineSpec::prepend(const std::string& use, Registry& registry) {
+  StageSpec stage = read_stage({{"use", use}}, registry);
+  if (std::ranges::count(stages, stage.type, &StageSpec::type) == 0) stages.insert(stages.begin(), std::move(stage));
+}
+
+void PipelineSpec::rearrange(const std::vector<std::string>& drops, const std::vector<std::string>& swaps, Registry& registry) {
+  for (const std::string& name : drops) stages.erase(stages.begin() + (&find_stage(stages, name) - stages.data()));
+  for (const std::string& swap : swaps) {
+    const std::vector<std::string> names = split_text(swap, '=');
+    if (names.size() != 2) throw Error("write the swap '" + swap + "' as stage=other-stage");
+    StageSpec& stage = find_stage(stages, names[0]);
+    const StageSpec before = stage;
+    stage.type = &registry.get<StageType>(names[1]);
+    stage.options = Options(options_of(*stage.type));
+    for (const Option& option : options_of(*before.type)) {
+      const OptionValue& value = before.options.at(option.name).value;
+      if (value != option.value && std::ranges::count(stage.options.all(), option.name, &Option::name) > 0) stage.options.set(option.name, value);
+    }
+  }
+  check(*this, registry);
+}
+
 bool PipelineSpec::learns() const {
   return std::ranges::any_of(stages, [](const StageSpec& stage) { return stage.type->learns; });
 }
@@ -191,6 +218,11 @@ std::vector<std::string> PipelineSpec::columns(bool per_leaf) const {
   for (const StageSpec& stage : stages) {
     for (const Column& column : stage.type->info.columns) {
       if (column.per_leaf == per_leaf) names.push_back(column.name);
+    }
+  }
+  if (measure.number("px_per_mm") > 0 || measure.flag("scan_dpi")) {
+    for (const Column& column : real_area_columns()) {
+      if (column.per_leaf == per_leaf && std::ranges::count(names, column.name) == 0) names.push_back(column.name);
     }
   }
   if (!measure.text("resistant_up_to").empty()) names.emplace_back("response");

@@ -24,6 +24,12 @@ struct PipelineSpec {
   /// Applies "stage.option=value". If `trained`, refuses an option that the weights depend on.
   void set(const std::string& assignment, bool trained);
 
+  /// Puts a stage with its default options first, unless there is one of its kind.
+ void prepend(const std::string& use, Registry& registry);
+ /// Leaves out each stage named in `drops`, and applies each "stage=other-stage" of `swaps`. A
+  /// swapped stage keeps its id, and the options that were set and that its successor has.
+  void rearrange(const std::vector<std::string>& drops, const std::vector<std::string>& swaps, Registry& registry);
+
   bool learns() const;
   bool gives(Slot slot) const;
   /// The columns that the stages add to leaves.csv or to results.csv.

@@ -2,7 +2,6 @@
 
 #include <cstdlib>
 #include <set>
-#include <sstream>
 
 #include <dlfcn.h>
 #include <fmt/format.h>
@@ -108,8 +107,7 @@ Registry Registry::standard() {
   Registry registry;
   registry.add_plugin_folder(plugin_folder());
   const char* search_path = std::getenv("PHYTO_PLUGIN_PATH");
-  std::istringstream folders(search_path ? search_path : "");
-  for (std::string folder; std::getline(folders, folder, ':');) {
+  for (const std::string& folder : split_text(search_path ? search_path : "", ':')) {
     if (folder.empty()) continue;
     // A relative entry would run whatever code the working directory happens to hold.
     if (fs::path(folder).is_relative() || !fs::is_directory(folder)) {

@@ -20,6 +20,8 @@ class Stage {
   /// Reads the slots it needs and fills those it gives. The leaves slot may hold no leaf.
   /// Called from many threads at once, each with its own scene. Throwing fails this photo only.
   virtual void run(Scene& scene) const = 0;
+  /// What `run.json` should say of how it runs here, such as a network's precision.
+  virtual std::map<std::string, std::string> facts() const { return {}; }
 };
 
 /// A column that a stage adds, filled through `Measurements`.
@@ -28,6 +30,12 @@ struct Column {
   std::string help;
   bool per_leaf = false;  ///< In leaves.csv rather than results.csv.
 };
+
+/// To be declared by a stage that sets `Scene::px_per_mm`. The engine fills them.
+inline std::vector<Column> real_area_columns() {
+  return {{"px_per_mm", "The scale."}, {"leaf_mm2", "The leaves' area."}, {"lesion_mm2", "The lesions' area."},
+          {"leaf_mm2", "The leaf's area.", true}, {"lesion_mm2", "Its lesions' area.", true}};
+}
 
 /// A stage's declaration: the one source of validation, `phyto stages` and the reference page.
 struct StageInfo {

@@ -11,8 +11,7 @@
 namespace phyto {
 namespace {
 
-constexpr int longest_side = 1280;
-constexpr int smallest_side = 640;
+
 
 std::string stage_pictures_path(const std::string& image) { return "stage-pictures/" + image; }
 
@@ -66,22 +65,23 @@ std::string caption(const Result& result) {
   return text;
 }
 
-void write_picture(const fs::path& path, const cv::Mat& picture) {
+std::string encoded(const cv::Mat& picture, const std::string& extension) {
   std::vector<uchar> bytes;
-  if (!cv::imencode(path.extension(), picture, bytes,
-                    path.extension() == ".jpg" ? std::vector<int>{cv::IMWRITE_JPEG_QUALITY, 88}
-                                               : std::vector<int>{})) {
-    throw Error("cannot encode " + path.string());
-  }
-  write_file(path, {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+  if (!cv::imencode(extension, picture, bytes, extension == ".jpg" ? std::vector<int>{cv::IMWRITE_JPEG_QUALITY, 88} : std::vector<int>{}))
+    throw Error("cannot encode a picture");
+  return {bytes.begin(), bytes.end()};
 }
 
 }  // namespace
 
 std::string mask_path(const std::string& image) { return "masks/" + image + ".png"; }
+std::string labelme_path(const std::string& image) { return "labelme/" + image + ".json"; }
 std::string overlay_path(const std::string& image) { return "overlays/" + image + ".jpg"; }
 
-cv::Mat draw_overlay(const Scene& scene, const Result& result) {
+std::string to_jpeg(const cv::Mat& picture) { return encoded(picture, ".jpg"); }
+
+cv::Mat draw_overlay(const Scene& scene, const Result& result, int longest_side) {
+  const int smallest_side = std::min(640, longest_side);
   Raster canvas = scene.photo.preview(longest_side);
   const double enlargement =
       smallest_side / static_cast<double>(std::max(canvas.pixels.cols, canvas.pixels.rows));
@@ -111,17 +111,24 @@ void write_pictures(const fs::path& folder, const std::string& image, const Scen
   if (!result.tissue.pixels.empty())
     write_file(folder / mask_path(image), to_mask_png(result.tissue.pixels, scene.photo.size()));
   for (const auto& [name, picture] : scene.pictures) {
-    write_picture(folder / stage_pictures_path(image) / fs::path(name + ".png").filename(),
-                  picture);
+    write_file(folder / stage_pictures_path(image) / fs::path(name + ".png").filename(), encoded(picture, ".png"));
   }
-  write_picture(folder / overlay_path(image), draw_overlay(scene, result));
+  write_file(folder / overlay_path(image), to_jpeg(draw_overlay(scene, result)));
+}
+
+void move_pictures(const fs::path& folder, const std::string& image, const std::string& new_name) {
+  if (!stays_inside(image)) return;
+  remove_pictures(folder, new_name);
+  for (const auto path : {overlay_path, mask_path, stage_pictures_path, labelme_path}) {
+    if (!fs::exists(folder / path(image)) || fs::exists(folder / path(new_name))) continue;
+    fs::create_directories((folder / path(new_name)).parent_path());
+    fs::rename(folder / path(image), folder / path(new_name));
+  }
 }
 
 void remove_pictures(const fs::path& folder, const std::string& image) {
-  // The name may come from a records file, which must not reach outside its folder.
-  const fs::path name(image);
-  if (name.empty() || name.is_absolute() || std::count(name.begin(), name.end(), "..") > 0) return;
-  std::error_code absent;
+  if (!stays_inside(image)) return;
+std::error_code absent;
   fs::remove(folder / overlay_path(image), absent);
   fs::remove(folder / mask_path(image), absent);
   fs::remove_all(folder / stage_pictures_path(image), absent);

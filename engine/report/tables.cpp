@@ -5,8 +5,8 @@
 
 #include "engine/io/csv.h"
 #include "engine/io/json.h"
-#include "engine/pipeline/pipeline_spec.h"
 #include "engine/run/records.h"
+#include "engine/trial/design.h"
 
 namespace phyto {
 namespace {
@@ -31,27 +31,22 @@ Json box_cells(const cv::Rect& box) {
   return {{"x", box.x}, {"y", box.y}, {"width", box.width}, {"height", box.height}};
 }
 
-std::string cell_text(const Json& value) {
-  if (value.is_string()) return csv_text(value.get_ref<const std::string&>());
-  if (!value.is_number_float()) return value.is_null() ? "" : value.dump();
-  const double number = value;
-  return std::abs(number) < 1e5 ? fmt::format("{:.6g}", number) : fmt::format("{:.0f}", number);
-}
-
 class Table {
  public:
   Table(const fs::path& path, std::vector<std::string> columns,
         const std::vector<std::string>& added = {})
       : file_(path), columns_(std::move(columns)) {
     columns_.insert(columns_.end(), added.begin(), added.end());
-    file_.stream() << fmt::format("{}\n", fmt::join(columns_, ","));
+    std::vector<std::string> header;
+ std::ranges::transform(columns_, std::back_inserter(header), csv_text);
+ file_.stream() << fmt::format("{}\n", fmt::join(header, ","));
   }
 
   void add(const std::string& image, const Json& row) {
     std::string line = csv_text(image);
     for (std::size_t i = 1; i < columns_.size(); ++i) {
       line += ',';
-      if (const auto cell = row.find(columns_[i]); cell != row.end()) line += cell_text(*cell);
+      if (const auto cell = row.find(columns_[i]); cell != row.end()) line += csv_cell(*cell);
     }
     file_.stream() << line << '\n';
   }
@@ -84,12 +79,13 @@ Json to_rows(const Result& result) {
   photo["status"] = result.no_leaf() ? "no_leaf" : "ok";
   photo["flags"] = fmt::format("{}", fmt::join(result.flags, " "));
   if (result.no_leaf()) photo["message"] = "no leaf was found";
-  if (result.has_leaves) photo["leaf_count"] = result.leaves.size();
+  if (result.has_leaves) photo["leaf_count"] = std::ranges::count_if(result.leaves, [](const LeafResult& leaf) { return leaf.figures.leaf_px > 0; });
   Json rows = rows_of(std::move(photo));
   for (const LeafResult& leaf : result.leaves) {
-    Json row = box_cells(leaf.box);
+    if (leaf.figures.leaf_px == 0) continue;
+ Json row = box_cells(leaf.box);
     put_figures(row, leaf.figures);
-    row["leaf"] = rows["leaves"].size() + 1;
+    row["leaf"] = &leaf - result.leaves.data() + 1;
     rows["leaves"].push_back(std::move(row));
   }
   std::map<int, int> counts;
@@ -107,15 +103,20 @@ Json error_rows(const std::string& message) {
   return rows_of({{"status", "error"}, {"message", boost::trim_copy(message)}});
 }
 
-std::map<std::string, int> write_tables(const Records& records, const PipelineSpec& spec,
-                                        const fs::path& folder) {
-  Table photos(folder / "results.csv", standard_columns(false), spec.columns(false));
-  Table leaves(folder / "leaves.csv", standard_columns(true), spec.columns(true));
+std::map<std::string, int> write_tables(const Records& records, const Json& added, const Design& design, const fs::path& folder) {
+  const auto columns = [&](const char* kind) {
+    std::vector<std::string> names = added.at(kind);
+    std::ranges::copy(design.columns(), std::back_inserter(names));
+    return names;
+  };
+  Table photos(folder / "results.csv", standard_columns(false), columns("photo"));
+  Table leaves(folder / "leaves.csv", standard_columns(true), columns("leaf"));
   Table lesions(folder / "lesions.csv",
                 {"image", "leaf", "lesion", "lesion_px", "x", "y", "width", "height"});
   std::map<std::string, int> statuses{{"ok", 0}, {"no_leaf", 0}, {"error", 0}};
   records.for_each([&](const Record& record) {
-    const Json rows = Json::parse(record.rows);
+    Json rows = Json::parse(record.rows);
+ design.add_to(rows, record.image);
     ++statuses[rows.at("photo").at("status")];
     photos.add(record.image, rows.at("photo"));
     for (const Json& row : rows.at("leaves")) leaves.add(record.image, row);

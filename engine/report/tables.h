@@ -8,7 +8,7 @@
 namespace phyto {
 
 class Records;
-struct PipelineSpec;
+class Design;
 
 /// The columns that leaves.csv or results.csv always has.
 const std::vector<std::string>& standard_columns(bool per_leaf);
@@ -17,8 +17,8 @@ const std::vector<std::string>& standard_columns(bool per_leaf);
 nlohmann::ordered_json to_rows(const Result& result);
 nlohmann::ordered_json error_rows(const std::string& message);
 
-/// Writes results.csv, leaves.csv and lesions.csv, and returns the photos by status.
-std::map<std::string, int> write_tables(const Records& records, const PipelineSpec& spec,
-                                        const fs::path& folder);
+/// Writes results.csv, leaves.csv and lesions.csv, and returns the photos by status. `added` has
+/// the stages' columns under "photo" and "leaf".
+std::map<std::string, int> write_tables(const Records& records, const nlohmann::ordered_json& added, const Design& design, const fs::path& folder);
 
 }  // namespace phyto

@@ -5,137 +5,113 @@
 #include "engine/core/install.h"
 #include "engine/core/interrupt.h"
 #include "engine/core/parallel.h"
-#include "engine/core/stopwatch.h"
-#include "engine/io/json.h"
-#include "engine/report/pictures.h"
 #include "engine/report/run_report.h"
 #include "engine/report/tables.h"
 #include "engine/run/hardware.h"
 #include "engine/run/output_folder.h"
+#include "engine/run/photo_job.h"
+#include "engine/trial/design.h"
 
 namespace phyto {
 namespace {
 
-struct Outcome {
-  bool reused = false;
-  std::string failure;
-  Timings timings;
-};
-
-bool is_current(const Record& stored, const Record& fresh, const AnalyzeRequest& request) {
-  if (stored.content != fresh.content) return false;
-  const Json rows = Json::parse(stored.rows);
-  const Json& photo = rows.at("photo");
-  if (photo.at("status") == "error") return false;
-  const bool has_mask = photo.contains("leaf_count") || photo.contains("lesion_px");
-  return !request.pictures || (fs::exists(request.output / overlay_path(fresh.image)) &&
-                               (!has_mask || fs::exists(request.output / mask_path(fresh.image))));
-}
-
-// A fault of the photo becomes its row. A fault of the output folder stops the run.
-Outcome process(const Pipeline& pipeline, const AnalyzeRequest& request, Records& records,
-                Record record) {
-  Outcome outcome;
-  const std::optional<Record> stored = records.find(record.image);
-  std::optional<Scene> scene;
-  Result result;
-  try {
-    std::string content = read_file(record.source);
-    record.content = checksum(content);
-    outcome.reused = stored && is_current(*stored, record, request);
-    if (outcome.reused) {
-      record.rows = stored->rows;
-    } else {
-      scene.emplace(Photo::from_content(std::move(content)));
-      scene->wants_pictures = request.pictures;
-      result = pipeline.analyze(*scene, &outcome.timings);
-      if (request.pictures) scene->photo.preview(1);  // No stage need have decoded it.
-      record.rows = to_text(to_rows(result), -1);
-    }
-  } catch (const std::exception& error) {
-    stop_if_requested();  // A stage that was interrupted is no fault of the photo.
-    scene.reset();
-    outcome.failure = record.image + ": " + error.what();
-    record.rows = to_text(error_rows(error.what()), -1);
-  }
-  if (stored && !outcome.reused) {
-    records.erase(record.image);
-    remove_pictures(request.output, record.image);
-  }
-  if (scene && request.pictures) {
-    const Stopwatch watch;
-    write_pictures(request.output, record.image, *scene, result);
-    outcome.timings["pictures"] = watch.seconds();
-  }
-  if (!outcome.reused || stored->source != record.source) records.put(record);
-  return outcome;
-}
-
 Json options_json(const Options& options) {
   Json values = Json::object();
-  for (const Option& option : options.all())
-    std::visit([&](const auto& value) { values[option.name] = value; }, option.value);
+  for (const Option& option : options.all()) std::visit([&](const auto& value) { values[option.name] = value; }, option.value);
   return values;
 }
 
-Json describe_run(const Pipeline& pipeline, const AnalyzeRequest& request,
-                  const AnalyzeSummary& summary, const Timings& timings) {
+Json describe_run(const Pipeline& pipeline, const AnalyzeRequest& request) {
+  const PipelineSpec& spec = pipeline.spec();
   Json stages = Json::array();
-  for (const StageSpec& stage : pipeline.spec().stages) {
-    stages.push_back({{"id", stage.id},
-                      {"use", stage.type->info.name},
-                      {"options", options_json(stage.options)}});
+  for (const StageSpec& stage : spec.stages) {
+    stages.push_back({{"id", stage.id}, {"use", stage.type->info.name}, {"options", options_json(stage.options)}});
+    stages.back().update(pipeline.stage(stages.size() - 1).facts());
   }
   return {{"format", Records::format},
           {"version", version()},
-          {"pipeline",
-           {{"name", request.pipeline_name},
-            {"fingerprint", pipeline.fingerprint()},
-            {"stages", stages},
-            {"measure", options_json(pipeline.spec().measure)}}},
+          {"pipeline", {{"name", request.pipeline_name}, {"description", spec.description}, {"fingerprint", pipeline.fingerprint()}, {"stages", stages}, {"measure", options_json(spec.measure)}}},
           {"weights", pipeline.weight_checksums()},
           {"hardware", hardware(request.device)},
-          {"photos", summary.statuses},
-          {"reused", summary.reused},
-          {"timings", {{"wall_seconds", summary.seconds}, {"thread_seconds", timings}}}};
+          {"columns", {{"photo", spec.columns(false)}, {"leaf", spec.columns(true)}}},
+          {"grades", pipeline.measurer().scale().names()},
+          {"pictures", request.pictures},
+          {"metadata", request.metadata.empty() ? "" : fs::absolute(request.metadata)},
+          {"pattern", request.pattern}};
+}
+
+Design design_of(const Json& about) {
+  std::vector<std::string> taken = standard_columns(false);
+  std::ranges::copy(standard_columns(true), std::back_inserter(taken));
+  for (const Json& columns : about.at("columns")) std::ranges::copy(columns.get<std::vector<std::string>>(), std::back_inserter(taken));
+  return {about.at("metadata").get<std::string>(), about.at("pattern"), taken};
 }
 
 }  // namespace
 
-AnalyzeSummary analyze(const Pipeline& pipeline, const AnalyzeRequest& request,
-                       const Progress& progress) {
-  const Stopwatch watch;
+Json job_of(const Pipeline& pipeline, const AnalyzeRequest& request) {
   const FoundPhotos photos = find_photos(request.inputs);
-  if (photos.names.empty()) throw Error("found no photos in " + photos.root.string());
-  const auto records =
-      open_output(request.output, photos, pipeline.fingerprint(), request.overwrite);
+  std::string job = fmt::format("{} {} {} {} {}", pipeline.fingerprint(), request.pictures, request.labelme, request.metadata.filename().string(), request.pattern);
+  std::string changed;
+  for (std::size_t i = 0; i < photos.names.size(); ++i) {
+    job += photos.names[i] + '\n';
+    std::error_code unreadable;
+    if (request.shard.value().holds(i)) changed += fmt::format("{} ", fs::last_write_time(photos.root / photos.names[i], unreadable).time_since_epoch().count());
+  }
+  return {{"shard", request.shard.value().text()}, {"job", checksum(job)}, {"photo_times", checksum(changed)}};
+}
 
-  AnalyzeSummary summary;
+AnalyzeSummary analyze(const Pipeline& pipeline, const AnalyzeRequest& request, const Progress& progress) {
+  const Stopwatch watch;
+  FoundPhotos photos = find_photos(request.inputs);
+  if (photos.names.empty()) throw Error("found no photos in " + photos.root.string());
+  Json about = describe_run(pipeline, request);
+  design_of(about);  // Refuses bad metadata before any photo is read.
+  const Edits edits(request.output);
+  if (request.shard) {
+    about.update(job_of(pipeline, request));
+    const std::vector<std::string> all = std::exchange(photos.names, {});
+    for (std::size_t i = request.shard->index; i < all.size(); i += request.shard->count) photos.names.push_back(all[i]);
+  }
+  const auto records = open_output(request.output, photos, pipeline.fingerprint(), request.overwrite);
+
+  int reused = 0;
   Timings timings;
   std::size_t done = 0;
   std::mutex mutex;
   parallel_for(photos.names.size(), [&](std::size_t i) {
     stop_if_requested();
-    const Outcome outcome =
-        process(pipeline, request, *records,
-                {.image = photos.names[i], .source = photos.root / photos.names[i]});
+    const PhotoOutcome outcome = process_photo(pipeline, request, edits, *records, {.image = photos.names[i], .source = photos.root / photos.names[i]});
     const std::scoped_lock lock(mutex);
-    if (outcome.reused) ++summary.reused;
-    if (!outcome.failure.empty()) summary.failures.push_back(outcome.failure);
+    if (outcome.reused) ++reused;
     for (const auto& [name, seconds] : outcome.timings) timings[name] += seconds;
     ++done;
-    progress("analyze", static_cast<double>(done) / static_cast<double>(photos.names.size()),
-             fmt::format("{}/{} photos", done, photos.names.size()));
+    progress("analyze", static_cast<double>(done) / static_cast<double>(photos.names.size()), fmt::format("{}/{} photos", done, photos.names.size()));
   });
+  about.update({{"reused", reused}, {"timings", {{"thread_seconds", timings}}}});
+  AnalyzeSummary summary = publish_run(*records, about, request.output, watch);
+  std::ranges::copy(edits.unmatched(photos.names), std::back_inserter(summary.notes));
+  return summary;
+}
 
-  std::ranges::sort(summary.failures);
-  summary.statuses = write_tables(*records, pipeline.spec(), request.output);
-  if (request.pictures)
-    write_file(request.output / "report.html",
-               run_report(*records, pipeline, request.pipeline_name));
+AnalyzeSummary publish_run(const Records& records, Json about, const fs::path& folder, const Stopwatch& watch) {
+  AnalyzeSummary summary{.reused = about.value("reused", 0), .pictures = about.at("pictures")};
+  Design design = design_of(about);
+  records.for_each([&](const Record& record) {
+    const Json rows = Json::parse(record.rows, [](int depth, Json::parse_event_t event, const Json& key) {
+      return depth > 1 || event != Json::parse_event_t::key || key != "lesions";
+    });
+    design.meet(record.image, rows);
+    if (rows.at("photo").at("status") == "error") summary.failures.push_back(record.image + ": " + rows["photo"].value("message", ""));
+  });
+  const std::vector<std::string> notes = design.settle();
+  if (!about.contains("shard")) summary.notes = notes;
+  summary.statuses = write_tables(records, about.at("columns"), design, folder);
+  if (summary.pictures) write_file(folder / "report.html", run_report(records, about));
   summary.seconds = watch.seconds();
-  write_file(request.output / "run.json",
-             to_text(describe_run(pipeline, request, summary, timings)));
+  about.update({{"photos", summary.statuses}, {"notes", summary.notes}});
+  about["timings"]["wall_seconds"] = summary.seconds;
+  write_file(folder / "run.json", to_text(about));
   return summary;
 }
 

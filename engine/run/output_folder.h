@@ -11,4 +11,7 @@ namespace phyto {
 std::unique_ptr<Records> open_output(const fs::path& folder, const FoundPhotos& photos,
                                      const std::string& fingerprint, bool overwrite);
 
+/// Those of the run in `folder` that still exist.
+std::vector<fs::path> earlier_photos(const fs::path& folder);
+
 }  // namespace phyto

@@ -75,6 +75,12 @@ void Records::put(const Record& record) {
           {record.image, record.source, record.content, record.rows});
 }
 
+void Records::absorb(const fs::path& other) {
+  execute("ATTACH DATABASE ? AS other", {fs::absolute(other)});
+  execute("REPLACE INTO photos SELECT * FROM other.photos");
+  execute("DETACH DATABASE other");
+}
+
 void Records::erase(const std::string& image) {
   execute("DELETE FROM photos WHERE image = ?", {image});
 }

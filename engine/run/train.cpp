@@ -10,53 +10,11 @@
 #include "engine/run/evaluate.h"
 #include "engine/run/hardware.h"
 #include "engine/run/training_job.h"
+#include "engine/run/shortcuts.h"
+#include "engine/pipeline/catalogue.h"
 
 namespace phyto {
 namespace {
-
-struct TrainingData {
-  TrainingSplit split;
-  Json sets = Json::array();
-  std::set<std::string> photos;  // Checksums.
-  std::string fingerprint;
-};
-
-void take_checksums(TrainingData& data) {
-  for (const Examples* examples : {&data.split.training, &data.split.validation}) {
-    for (const Example& example : *examples) {
-      const std::string photo = checksum(read_file(example.image));
-      data.photos.insert(photo);
-      std::string state = fmt::format("{} {} {} {}", data.fingerprint, photo, example.label,
-                                      examples == &data.split.training);
-      for (const fs::path& file :
-           {example.mask, example.leaf_mask, example.lesion_mask, example.boxes}) {
-        state += file.empty() ? "-" : checksum(read_file(file));
-      }
-      data.fingerprint = checksum(state);
-    }
-  }
-}
-
-TrainingData gather(const TrainRequest& request) {
-  TrainingData data;
-  for (const fs::path& path : request.datasets) {
-    const Examples dataset = read_dataset(path);
-    TrainingSplit split;
-    try {
-      split = training_split(dataset, request.seed);
-    } catch (const Error& error) {
-      throw Error("cannot train on " + path.string() + ": " + error.what());
-    }
-    // The name alone: a model is passed on, and its maker's folders are nobody's business.
-    data.sets.push_back({{"name", fs::canonical(path).filename()},
-                         {"training_photos", split.training.size()},
-                         {"validation_photos", split.validation.size()}});
-    std::ranges::move(split.training, std::back_inserter(data.split.training));
-    std::ranges::move(split.validation, std::back_inserter(data.split.validation));
-  }
-  take_checksums(data);
-  return data;
-}
 
 // Runs one earlier stage on a sample, unless labels can stand in for all that it gives.
 void pass_through(const Pipeline& pipeline, std::size_t index, Sample& sample, bool use_truth) {
@@ -68,14 +26,11 @@ void pass_through(const Pipeline& pipeline, std::size_t index, Sample& sample, b
   };
   if (gives.empty() || !std::ranges::all_of(gives, is_labelled))
     pipeline.run_stage(index, sample.scene);
+  if (std::ranges::none_of(gives, is_labelled)) return;
+  const Scene labelled = truth.as_scene(sample.scene.photo);
   for (const Slot slot : gives) {
-    if (!is_labelled(slot)) continue;
-    if (slot == Slot::leaves) {
-      sample.scene.leaves = truth.leaves(sample.scene.photo.size());
-    } else if (truth.lesion) {
-      sample.scene.lesions =
-          truth.lesion->with(truth.lesion->pixels == static_cast<int>(Truth::yes));
-    }
+    if (slot == Slot::leaves && is_labelled(slot)) sample.scene.leaves = labelled.leaves;
+    if (slot == Slot::lesions && is_labelled(slot)) sample.scene.lesions = labelled.lesions;
   }
 }
 
@@ -94,10 +49,10 @@ Samples samples_for(const Pipeline& pipeline, std::size_t learner, const Example
 // Time that one stage leaves unused goes to the later ones.
 Budget share_of(const Budget& whole, const PipelineSpec& spec, std::size_t learner, double spent) {
   if (!whole.seconds) return whole;
-  constexpr double for_fitting = 0.96;  // The rest is for scoring and writing the model.
+  constexpr double for_fitting = 0.95;  // The rest is for scoring and writing the model.
   double shares = 0;
   for (std::size_t i = learner; i < spec.stages.size(); ++i) {
-    if (spec.stages[i].type->learns) shares += spec.stages[i].options.number("budget_share");
+    if (spec.stages[i].type->learns && spec.stages[i].options.text("weights_from").empty()) shares += spec.stages[i].options.number("budget_share");
   }
   return {.seconds = std::max(0.0, (for_fitting * *whole.seconds) - spent) *
                      spec.stages[learner].options.number("budget_share") / shares};
@@ -116,6 +71,21 @@ std::string curve_rows(const std::string& id, const std::vector<CurvePoint>& cur
   return rows;
 }
 
+// Whether the last quarter of the curve is clearly better than the quarter before it.
+bool still_improving(const std::vector<CurvePoint>& curve) {
+  const auto mean = [&](int quarter) {
+    double sum = 0;
+    double count = 0;
+    for (const CurvePoint& point : curve) {
+      if (((4 * point.step) - 1) / curve.back().step != quarter) continue;
+      sum += point.validation_figure.value_or(0);
+      ++count;
+    }
+    return ratio(sum, count);
+  };
+  return !curve.empty() && curve.back().validation_figure && (!mean(2) || mean(3).value_or(0) > *mean(2) + 0.01);
+}
+
 TrainingJob::FinishedStage fit_stage(const Pipeline& pipeline, std::size_t index,
                                      const TrainingData& data, const FitContext& context) {
   const std::string& id = pipeline.spec().stages[index].id;
@@ -129,10 +99,94 @@ TrainingJob::FinishedStage fit_stage(const Pipeline& pipeline, std::size_t index
             {{"id", id},
              {"seconds", seconds},
              {"facts", learned.facts},
-             {"classes", learned.classes},
+             {"classes", learned.classes}, {"still_improving", still_improving(learned.curve)}, {"shortcuts", learned.shortcuts},
              {"curve", curve_rows(id, learned.curve)}}};
   } catch (const Error& error) {
     throw Error(fmt::format("stage '{}': {}", id, error.what()));
+  }
+}
+
+
+
+struct Fitted {
+  std::map<std::string, std::string> weights;
+  std::vector<Offer> offers;
+  std::set<std::string> classes;
+  std::set<std::string> photos_seen;
+  std::string curves = "stage,step,seconds,learning_rate,loss,validation_loss,validation_figure\n";
+  Json stages = Json::array();
+  double seconds = 0;
+
+  void add(std::size_t index, TrainingJob::FinishedStage stage) {
+    if (!stage.about.at("shortcuts").empty()) offers.push_back({index, parse_safetensors(stage.weights), stage.about["shortcuts"]});
+    seconds += stage.about.at("seconds").get<double>();
+    classes.merge(stage.about.at("classes").get<std::set<std::string>>());
+    curves += stage.about.at("curve");
+    weights[stage.about.at("id")] = std::move(stage.weights);
+    stage.about.erase("curve");
+    stage.about.erase("shortcuts");
+    stages.push_back(std::move(stage.about));
+  }
+};
+
+TrainingJob::FinishedStage borrowed(const std::string& lender, const std::string& id, std::set<std::string>& photos_seen) {
+  const PipelineSource source = find_pipeline(lender);
+  if (!source.model) throw Error("weights_from names '" + lender + "', which has no weights");
+  const ModelFolder model(*source.model);
+  photos_seen.merge(model.photos_seen());
+  return {model.weights(id), {{"id", id}, {"seconds", 0}, {"facts", {{"Weights", "those of " + fs::path(lender).filename().string()}}},
+                              {"classes", Json::array()}, {"shortcuts", Json::array()}, {"curve", ""}}};
+}
+
+Fitted fit_stages(Pipeline& pipeline, const TrainingData& data, const TrainRequest& request, const TrainingJob& job, const Progress& progress) {
+  const PipelineSpec& spec = pipeline.spec();
+  Fitted fitted{.photos_seen = data.photos};
+  for (std::size_t i = 0; i < spec.stages.size(); ++i) {
+    if (!spec.stages[i].type->learns) continue;
+    const std::string& id = spec.stages[i].id;
+    std::optional<Weights> start;
+    if (request.earlier_model && spec.stages[i].options.flag("fine_tune")) {
+      const ModelFolder earlier(*request.earlier_model);
+      start = parse_safetensors(earlier.weights(id));
+      fitted.photos_seen.merge(earlier.photos_seen());
+    }
+    auto stage = job.finished(id);
+    if (const std::string& lender = spec.stages[i].options.text("weights_from"); !lender.empty()) stage = borrowed(lender, id, fitted.photos_seen);
+    if (!stage) {
+      const auto report = [&](double done, const std::string& status) {
+        stop_if_requested();
+        progress("train " + id, done, status);
+      };
+      report(0, "reading photos");
+      const Samples validation = samples_for(pipeline, i, data.split.validation);
+      stage = fit_stage(pipeline, i, data, {validation, static_cast<std::uint64_t>(request.seed), share_of(request.budget, spec, i, fitted.seconds),
+                                            job.stage_folder(id), report, start ? &*start : nullptr});
+      job.finish(id, *stage);
+      progress("train " + id, 1, "done");
+    }
+    pipeline.load(i, stage->weights);
+    fitted.add(i, std::move(*stage));
+  }
+  return fitted;
+}
+
+}  // namespace
+
+void TrainingData::add(const std::string& name, const Examples& dataset, int seed) {
+  TrainingSplit part;
+  try {
+    part = training_split(dataset, seed);
+  } catch (const Error& error) {
+    throw Error("cannot train on " + name + ": " + error.what());
+  }
+  sets.push_back({{"name", name}, {"training_photos", part.training.size()}, {"validation_photos", part.validation.size()}});
+  for (const auto& [from, to] : {std::pair(&part.training, &split.training), {&part.validation, &split.validation}}) {
+    for (Example& example : *from) {
+      const std::string photo = checksum(example.content());
+      photos.insert(photo);
+      fingerprint = checksum(fmt::format("{} {} {} {}", fingerprint, photo, example.label_checksum(), to == &split.training));
+      to->push_back(std::move(example));
+    }
   }
 }
 
@@ -141,68 +195,25 @@ std::string in_words(const Budget& budget) {
   return budget.steps ? fmt::format("{} steps", *budget.steps) : "the pipeline's own";
 }
 
-}  // namespace
-
-Json train(Pipeline& pipeline, const TrainRequest& request, const Progress& progress) {
-  const Stopwatch watch;
+Json train(Pipeline& pipeline, const TrainingData& data, const TrainRequest& request, const Progress& progress) {
   const PipelineSpec& spec = pipeline.spec();
-  if (!spec.learns())
-    throw Error("'" + request.pipeline_name +
-                "' has no stage that learns; use it as it is with analyze or eval");
-  const TrainingData data = gather(request);
-  const TrainingJob job(
-      request.output,
-      checksum(fmt::format("{} {} {} {}", pipeline.fingerprint(), data.fingerprint, request.seed,
-                           in_words(request.budget))),
-      request.overwrite);
-
-  double spent = watch.seconds();
-  std::map<std::string, std::string> weights;
-  std::set<std::string> classes;
-  std::string curves = "stage,step,seconds,learning_rate,loss,validation_loss,validation_figure\n";
-  Json stages = Json::array();
-  for (std::size_t i = 0; i < spec.stages.size(); ++i) {
-    if (!spec.stages[i].type->learns) continue;
-    const std::string& id = spec.stages[i].id;
-    auto stage = job.finished(id);
-    if (!stage) {
-      const auto report = [&](double done, const std::string& status) {
-        stop_if_requested();
-        progress("train " + id, done, status);
-      };
-      report(0, "reading photos");
-      const Samples validation = samples_for(pipeline, i, data.split.validation);
-      stage = fit_stage(pipeline, i, data,
-                        {validation, static_cast<std::uint64_t>(request.seed),
-                         share_of(request.budget, spec, i, spent), job.stage_folder(id), report});
-      job.finish(id, *stage);
-      progress("train " + id, 1, "done");
-    }
-    pipeline.load(i, stage->weights);
-    weights[id] = std::move(stage->weights);
-    spent += stage->about.at("seconds").get<double>();
-    classes.merge(stage->about.at("classes").get<std::set<std::string>>());
-    curves += stage->about.at("curve");
-    stage->about.erase("curve");
-    stages.push_back(stage->about);
-  }
+  if (!spec.learns()) throw Error("'" + request.pipeline_name + "' has no stage that learns; use it as it is with analyze or eval");
+  const std::string earlier = request.earlier_model ? checksum(read_file(*request.earlier_model / "model.json")) : "";
+  const TrainingJob job(request.output, checksum(fmt::format("{} {} {} {} {}", pipeline.fingerprint(), data.fingerprint, request.seed, in_words(request.budget), earlier)), request.overwrite);
+  Fitted fitted = fit_stages(pipeline, data, request, job, progress);
+  const std::string precision = approve_shortcut(pipeline, fitted.offers, data.split.validation);
+  for (const Offer& offer : fitted.offers) fitted.weights[spec.stages[offer.stage].id] = to_safetensors(offer.weights);
 
   Json validation = evaluate(pipeline, data.split.validation, progress);
   validation.erase("failures");
   const Json about{{"pipeline", fs::path(request.pipeline_name).filename()},
                    {"description", spec.description},
-                   {"classes", classes},
-                   {"training",
-                    {{"data", data.sets},
-                     {"seed", request.seed},
-                     {"budget", in_words(request.budget)},
-                     {"seconds", spent},
-                     {"hardware", hardware(request.device)}}},
-                   {"stages", stages},
+                   {"classes", fitted.classes},
+                   {"training", {{"data", data.sets}, {"seed", request.seed}, {"budget", in_words(request.budget)}, {"seconds", fitted.seconds}, {"hardware", hardware(request.device)}}},
+                   {"precision", precision},
+                   {"stages", fitted.stages},
                    {"validation", validation}};
-  write_file(request.output / "curves.csv", curves);
-  write_file(request.output / "CARD.md", render("card.md", about));
-  ModelFolder::write(request.output, pipeline, weights, data.photos, about);
+  ModelFolder::write(request.output, pipeline, fitted.weights, fitted.photos_seen, about, {{"curves.csv", fitted.curves}, {"CARD.md", render("card.md", about)}});
   job.close();
   return validation;
 }

@@ -1,26 +1,41 @@
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
 
 #include "engine/core/progress.h"
 #include "engine/pipeline/learning_stage.h"
 #include "engine/pipeline/pipeline.h"
+#include "engine/io/json.h"
+#include "engine/data/splits.h"
+#include <set>
 
 namespace phyto {
 
+/// The photos of one or more data sets.
+struct TrainingData {
+  /// Throws Error, naming the set, if it has nothing to train on.
+  void add(const std::string& name, const Examples& dataset, int seed);
+
+  TrainingSplit split;
+  Json sets = Json::array();
+  std::set<std::string> photos;  ///< Checksums.
+  std::string fingerprint;
+};
+
 struct TrainRequest {
-  std::vector<fs::path> datasets;
   fs::path output;
   Budget budget;  ///< Seconds are for the whole training; steps are for each network.
   int seed = 0;
   bool overwrite = false;
   std::string pipeline_name;
   std::string device = "cpu";
+ std::optional<fs::path> earlier_model;  ///< For the stages that `fine_tune`.
 };
+
+std::string in_words(const Budget& budget);
 
 /// Fits the learning stages in order and writes a model folder. The same request carries on from
 /// where an interrupted one stopped. Returns the figures on the validation photos.
-nlohmann::ordered_json train(Pipeline& pipeline, const TrainRequest& request,
+Json train(Pipeline& pipeline, const TrainingData& data, const TrainRequest& request,
                              const Progress& progress = no_progress);
 
 }  // namespace phyto

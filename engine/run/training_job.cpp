@@ -1,8 +1,5 @@
 #include "engine/run/training_job.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include "engine/pipeline/model_folder.h"
 
@@ -21,32 +18,15 @@ bool has_progress(const fs::path& checkpoints) {
 }  // namespace
 
 TrainingJob::TrainingJob(const fs::path& model, const std::string& fingerprint, bool overwrite)
-    : folder_(ModelFolder::checkpoints(model)) {
-  if (fs::exists(model) && !fs::is_directory(model))
-    throw Error(model.string() + " is a file, not a folder");
-  fs::create_directories(model);
-  lock_ = open(model.c_str(), O_RDONLY | O_CLOEXEC);
-  try {
-    if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-      throw Error("another training is using " + model.string());
-    claim(model, fingerprint, overwrite);
-  } catch (...) {
-    ::close(lock_);
-    throw;
-  }
-}
-
-void TrainingJob::claim(const fs::path& model, const std::string& fingerprint,
-                        bool overwrite) const {
-  const bool ours = fs::exists(folder_ / job_file);
+    : folder_(ModelFolder::checkpoints(model)), lock_(model, "training") {
+const bool ours = fs::exists(folder_ / job_file);
   if (ours && read_file(folder_ / job_file) == fingerprint) return;
   if (!ours && holds_files(folder_))
     throw Error(folder_.string() +
                 " is not Phyto's, and training needs that name; choose another folder");
   const auto refuse = [&](const std::string& held) {
     if (!overwrite)
-      throw Error(model.string() + " holds " + held +
-                  "; choose another folder, or pass --overwrite");
+      throw occupied(model, held);
   };
   if (ModelFolder::is_model(model)) refuse("a model");
   if (has_progress(folder_))
@@ -62,7 +42,7 @@ TrainingJob::~TrainingJob() {
     fs::remove_all(folder_, kept);
     fs::remove(folder_.parent_path(), kept);
   }
-  ::close(lock_);
+  
 }
 
 std::optional<TrainingJob::FinishedStage> TrainingJob::finished(const std::string& id) const {

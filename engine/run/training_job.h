@@ -5,6 +5,7 @@
 
 #include "engine/io/files.h"
 #include "engine/io/json.h"
+#include "engine/io/folder_lock.h"
 
 namespace phyto {
 
@@ -31,10 +32,8 @@ class TrainingJob {
   void close() const;
 
  private:
-  void claim(const fs::path& model, const std::string& fingerprint, bool overwrite) const;
-
   fs::path folder_;
-  int lock_ = -1;
+  FolderLock lock_;
 };
 
 }  // namespace phyto

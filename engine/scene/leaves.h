@@ -11,6 +11,8 @@ namespace phyto {
 
 /// The probability of each disease class; empty if nothing has classified.
 using Diagnosis = std::map<std::string, double>;
+/// The class of something unlike all that a classifier has learned. It has no confidence.
+inline constexpr const char* uncertain = "uncertain";
 /// Values for the columns that stages add.
 using Measurements = std::map<std::string, std::variant<double, std::string>>;
 

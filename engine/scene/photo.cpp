@@ -1,11 +1,11 @@
 #include "engine/scene/photo.h"
 
-#include <lcms2.h>
 
 #include "engine/core/error.h"
 #include "engine/core/stopwatch.h"
 #include "engine/io/files.h"
 #include "engine/io/photo_decoder.h"
+#include "engine/io/colour_profile.h"
 
 namespace phyto {
 namespace {
@@ -13,6 +13,20 @@ namespace {
 cv::Size turned(cv::Size size, int orientation) {
   return orientation > 4 ? cv::Size(size.height, size.width) : size;
 }
+
+// Exactly so, as no camera leaves it; blank paper is no such photo, but one without a leaf.
+bool is_saved_without_colour(const cv::Mat3b& pixels) {
+  for (int y = 0; y < pixels.rows; ++y) {
+    const auto has_colour = [](const cv::Vec3b& bgr) { return std::abs(bgr[0] - bgr[1]) > 1 || std::abs(bgr[2] - bgr[1]) > 1; };
+    if (std::any_of(pixels[y], pixels[y] + pixels.cols, has_colour)) return false;
+  }
+  cv::Scalar mean;
+  cv::Scalar deviation;
+  cv::meanStdDev(pixels, mean, deviation);
+  return deviation[0] > 10;
+}
+
+}  // namespace
 
 cv::Mat upright(const cv::Mat& stored, int orientation) {
   cv::Mat transposed = orientation > 4 ? stored.t() : stored;
@@ -24,24 +38,13 @@ cv::Mat upright(const cv::Mat& stored, int orientation) {
   return flipped;
 }
 
-cv::Mat in_srgb(const cv::Mat& bgr, const std::vector<uchar>& profile) {
-  if (profile.empty()) return bgr;
-  using Profile = std::unique_ptr<void, decltype(&cmsCloseProfile)>;
-  const Profile source(cmsOpenProfileFromMem(profile.data(), profile.size()), cmsCloseProfile);
-  if (!source || cmsGetColorSpace(source.get()) != cmsSigRgbData) return bgr;
-  const Profile target(cmsCreate_sRGBProfile(), cmsCloseProfile);
-  const std::unique_ptr<void, decltype(&cmsDeleteTransform)> transform(
-      cmsCreateTransform(source.get(), TYPE_BGR_8, target.get(), TYPE_BGR_8,
-                         INTENT_RELATIVE_COLORIMETRIC, 0),
-      cmsDeleteTransform);
-  if (!transform) throw Error("its colour profile is damaged");
-  cv::Mat converted(bgr.size(), CV_8UC3);
-  for (int y = 0; y < bgr.rows; ++y)
-    cmsDoTransform(transform.get(), bgr.ptr(y), converted.ptr(y), bgr.cols);
-  return converted;
-}
+const PhotoHeader& Photo::header() const { return decoder_->header; }
 
-}  // namespace
+std::optional<Raster> Photo::opaque() const {
+  const cv::Mat mask = decoder_->opaque();
+  if (mask.empty()) return std::nullopt;
+  return Raster{upright(mask, header().orientation), frame()};
+}
 
 Photo Photo::from_content(std::string content) {
   const Stopwatch watch;
@@ -67,10 +70,17 @@ Raster Photo::at(cv::Size size) const {
   if (decoded_.cols < std::min(stored.width, header.size.width) ||
       decoded_.rows < std::min(stored.height, header.size.height)) {
     decoded_ = decoder_->decode(stored);
+ if (needs_colour_) require_colour();
   }
   latest_ = finish(size);
   decoding_seconds_ += watch.seconds();
   return latest_;
+}
+
+void Photo::require_colour() const {
+  needs_colour_ = true;
+  if (is_grey() || (!decoded_.empty() && is_saved_without_colour(decoded_)))
+    throw Error("the photo is grey, and this stage needs colour; use the original photo");
 }
 
 Raster Photo::preview(int longest) const {

@@ -5,10 +5,15 @@
 #include <string>
 
 #include "engine/scene/raster.h"
+#include <optional>
 
 namespace phyto {
 
 class PhotoDecoder;
+struct PhotoHeader;
+
+/// Stored pixels turned by an EXIF orientation code.
+cv::Mat upright(const cv::Mat& stored, int orientation);
 
 /// The untouched photo, upright and in sRGB, decoded on demand at the scale asked for.
 /// One thread at a time may use it.
@@ -23,6 +28,12 @@ class Photo {
   cv::Size size() const;
   cv::Rect2d frame() const { return cv::Rect({}, size()); }
   bool is_grey() const;
+ /// Throws Error for a grey photo: now, or once its pixels show that it is.
+ void require_colour() const;
+  /// 0 where the photo is transparent, if it is anywhere.
+  std::optional<Raster> opaque() const;
+  /// What its file says about it.
+  const PhotoHeader& header() const;
 
   /// 8-bit BGR at exactly `size`. Throws Error if the file turns out to be damaged.
   Raster at(cv::Size size) const;
@@ -42,6 +53,7 @@ class Photo {
   double gain_ = 1;
   mutable cv::Mat decoded_;
   mutable Raster latest_;
+ mutable bool needs_colour_ = false;
   mutable double decoding_seconds_ = 0;
 };
 

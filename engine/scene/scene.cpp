@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include "engine/core/error.h"
 
 namespace phyto {
 
@@ -29,10 +28,6 @@ bool Scene::has(Slot slot) const {
                     : !diagnosis.empty();
   }
   return false;
-}
-
-void Scene::require_colour() const {
-  if (photo.is_grey()) throw Error("the photo is grey, and this stage needs colour");
 }
 
 }  // namespace phyto

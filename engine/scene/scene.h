@@ -27,6 +27,10 @@ struct Scene {
   Measurements measurements;
   std::set<std::string> flags;  ///< Short codes for doubts.
 
+  /// Polygons of the photo that are never leaf, such as a colour card.
+  std::vector<std::vector<cv::Point2d>> ignored;
+  std::optional<double> px_per_mm;  ///< Once a stage has found something of known size.
+
   bool wants_pictures = false;              ///< Whether anything will save `pictures`.
   std::map<std::string, cv::Mat> pictures;  ///< By a name fit for a file.
 
@@ -41,7 +45,7 @@ struct Scene {
 
   bool has(Slot slot) const;
   /// Throws Error for a photo saved without colour.
-  void require_colour() const;
+  void require_colour() const { photo.require_colour(); }
 };
 
 }  // namespace phyto

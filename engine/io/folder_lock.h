@@ -1,0 +1,20 @@
+#pragma once
+
+#include "engine/io/files.h"
+
+namespace phyto {
+
+/// Keeps other processes out of a folder, which it creates.
+class FolderLock {
+ public:
+  /// Throws Error if the folder is a file, or another `job` holds it.
+  FolderLock(const fs::path& folder, const std::string& job);
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock();
+
+ private:
+  int descriptor_;
+};
+
+}  // namespace phyto

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "engine/core/options.h"
+#include "engine/scene/scene.h"
+
+namespace phyto {
+
+/// Which of the leaves that were found are the photo's subject.
+class Selection {
+ public:
+  static std::vector<Option> options();
+  explicit Selection(const Options& options);
+
+  /// Takes the others, and all that is ignored, out of the scene.
+  void apply(Scene& scene) const;
+
+ private:
+  std::string leaves_;
+  std::vector<double> ignore_;
+};
+
+}  // namespace phyto

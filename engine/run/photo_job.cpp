@@ -1,0 +1,67 @@
+#include "engine/run/photo_job.h"
+
+#include "engine/core/interrupt.h"
+#include "engine/io/photo_decoder.h"
+#include "engine/report/pictures.h"
+#include "engine/report/tables.h"
+
+namespace phyto {
+namespace {
+
+bool is_current(const Record& stored, const Record& fresh, const AnalyzeRequest& request) {
+  if (stored.content != fresh.content) return false;
+  const Json rows = Json::parse(stored.rows);
+  const Json& photo = rows.at("photo");
+  if (photo.at("status") == "error") return false;
+  const bool has_mask = photo.contains("leaf_count") || photo.contains("lesion_px");
+  const auto has = [&](const auto path) { return fs::exists(request.output / path(fresh.image)); };
+  return (!request.pictures || (has(overlay_path) && (!has_mask || has(mask_path)))) && (!request.labelme || !has_mask || has(labelme_path));
+}
+
+}  // namespace
+
+PhotoOutcome process_photo(const Pipeline& pipeline, const AnalyzeRequest& request, const Edits& edits, Records& records, Record record) {
+  PhotoOutcome outcome;
+  const std::optional<Record> stored = records.find(record.image);
+  std::optional<Scene> scene;
+  Result result;
+  std::string photo_checksum;
+  try {
+    std::string content = read_file(record.source);
+    photo_checksum = checksum(content);
+    const Edit edit = edits.of(record.image, photo_checksum);
+    record.content = photo_checksum + edit.fingerprint();
+    outcome.reused = stored && is_current(*stored, record, request);
+    if (outcome.reused) {
+      record.rows = stored->rows;
+    } else {
+      scene.emplace(Photo::from_content(std::move(content)));
+      scene->wants_pictures = request.pictures;
+      result = pipeline.analyze(*scene, &outcome.timings);
+      if (edit.apply(*scene, result)) result = pipeline.measurer().measure(*scene);
+      if (request.pictures) scene->photo.preview(1);  // No stage need have decoded it.
+      Json rows = to_rows(result);
+      if (const std::string& date = scene->photo.header().date; !date.empty()) rows["taken"] = date;
+      record.rows = to_text(rows, -1);
+    }
+  } catch (const std::exception& error) {
+    stop_if_requested();  // A stage that was interrupted is no fault of the photo.
+    scene.reset();
+    record.rows = to_text(error_rows(error.what()), -1);
+  }
+  if (!outcome.reused) {
+    if (stored) records.erase(record.image);
+    remove_pictures(request.output, record.image);
+    remove_unedited_labelme(request.output, record.image);
+  }
+  if (scene && request.pictures) {
+    const Stopwatch watch;
+    write_pictures(request.output, record.image, *scene, result);
+    outcome.timings["pictures"] = watch.seconds();
+  }
+  if (scene && request.labelme) write_labelme(request.output, record, photo_checksum, result);
+  if (!outcome.reused || stored->source != record.source) records.put(record);
+  return outcome;
+}
+
+}  // namespace phyto

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "engine/run/analyze.h"
+#include "engine/trial/edits.h"
+
+namespace phyto {
+
+struct PhotoOutcome {
+  bool reused = false;
+  Timings timings;
+};
+
+/// Brings one photo's record and pictures up to date. A fault of the photo becomes its row, and a
+/// fault of the output folder is thrown.
+PhotoOutcome process_photo(const Pipeline& pipeline, const AnalyzeRequest& request, const Edits& edits, Records& records, Record record);
+
+}  // namespace phyto
