@@ -23,7 +23,7 @@ add_link_options(LINKER:--as-needed)
 include_directories(${PROJECT_SOURCE_DIR})
 
 find_package(Boost 1.85 CONFIG REQUIRED COMPONENTS program_options unit_test_framework url)
-find_package(OpenCV 5 REQUIRED COMPONENTS core imgproc imgcodecs geometry ml saliency)
+find_package(OpenCV 5 REQUIRED COMPONENTS core imgproc imgcodecs geometry ml objdetect photo saliency)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -41,3 +41,4 @@ add_subdirectory(benchmarks EXCLUDE_FROM_ALL)
 
 enable_testing()
 add_subdirectory(tests EXCLUDE_FROM_ALL)
+include(cmake/Install.cmake)

@@ -1,6 +1,7 @@
 find_package(dlib REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/markers/[^/]*$")
 add_library(phyto_classical STATIC ${sources})
 target_link_libraries(phyto_classical
   PUBLIC phyto_engine
@@ -8,3 +9,6 @@ target_link_libraries(phyto_classical
 # Lets loops with square roots and comparisons be vectorized; no result changes.
 target_compile_options(phyto_classical PRIVATE -fno-math-errno -fno-trapping-math)
 phyto_precompile(phyto_classical)
+
+add_library(phyto_markers STATIC markers/colour_card.cpp markers/qr_label.cpp)
+target_link_libraries(phyto_markers PUBLIC phyto_engine PRIVATE opencv_objdetect opencv_photo)

@@ -8,6 +8,9 @@ namespace phyto::classical {
 void add_enhancement_stages(Registry& registry);
 void add_otsu_leaves(Registry& registry);
 void add_otsu_lesions(Registry& registry);
+void add_yellowing(Registry& registry);
+void add_swatches(Registry& registry);
+void add_photo_checks(Registry& registry);
 void add_window_detectors(Registry& registry);
 void add_fhog_detector(Registry& registry);
 void add_saliency_classifier(Registry& registry);

@@ -11,6 +11,7 @@ endforeach()
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 list(FILTER sources EXCLUDE REGEX "/cli/[^/]*$")
 add_library(phyto_engine SHARED ${sources})
+add_library(Phyto::engine ALIAS phyto_engine)
 set_target_properties(phyto_engine PROPERTIES OUTPUT_NAME phyto)
 target_compile_definitions(phyto_engine PRIVATE PHYTO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(phyto_engine

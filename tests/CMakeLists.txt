@@ -1,12 +1,17 @@
+find_package(JPEG REQUIRED)
+find_package(onnxruntime REQUIRED)
 file(GLOB_RECURSE suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
 add_executable(phyto-tests support/main.cpp support/support.cpp ${suites})
 target_link_libraries(phyto-tests PRIVATE
-  phyto_classical phyto_deep phyto_torch phyto_samples Boost::unit_test_framework opencv_geometry)
+  phyto_classical phyto_onnx phyto_torch phyto_samples Boost::unit_test_framework opencv_geometry
+  opencv_objdetect onnxruntime::onnxruntime JPEG::JPEG ${heif_LIBRARY} ${tiff_LIBRARY})
 target_compile_definitions(phyto-tests PRIVATE
   SOURCE_DIR="${PROJECT_SOURCE_DIR}" BINARY_DIR="${PROJECT_BINARY_DIR}")
+set_source_files_properties(command/install_test.cpp PROPERTIES
+  COMPILE_DEFINITIONS TOOLS_DIR="${CMAKE_PREFIX_PATH}/bin" SKIP_PRECOMPILE_HEADERS ON)
 # Tests spend their time in the libraries, so optimizing them only slows the build.
 target_compile_options(phyto-tests PRIVATE -O0)
-phyto_precompile(phyto-tests <boost/test/unit_test.hpp> <nlohmann/json.hpp>)
+phyto_precompile(phyto-tests <boost/test/unit_test.hpp> <nlohmann/json.hpp> support/support.h)
 
 add_library(stale_plugin MODULE support/stale_plugin.cpp)
 target_link_libraries(stale_plugin PRIVATE phyto_engine)
@@ -21,3 +26,9 @@ foreach(file ${suites})
   set_tests_properties(${suite} PROPERTIES
     TIMEOUT 900 SKIP_REGULAR_EXPRESSION "skipped: no real data")
 endforeach()
+
+# The runtime must be right on a CPU with nothing newer than AVX2, too.
+add_test(NAME deep_networks_on_avx2 COMMAND phyto-tests --run_test=deep_networks/*back_end)
+set_tests_properties(deep_networks_on_avx2 PROPERTIES ENVIRONMENT ONEDNN_MAX_CPU_ISA=AVX2)
+set_tests_properties(deep_networks deep_networks_on_avx2 PROPERTIES COST 100)
+set_property(TEST deep_networks deep_networks_on_avx2 APPEND PROPERTY ENVIRONMENT OMP_NUM_THREADS=1)

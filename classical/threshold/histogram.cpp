@@ -27,6 +27,15 @@ int Histogram::median(int first) const {
   return 255;
 }
 
+double Histogram::quantile(double share) const {
+  double left = share * total();
+  for (int level = 0; level < 256; ++level) {
+    if (counts[level] > 0 && left <= counts[level]) return level - 0.5 + (left / counts[level]);
+    left -= counts[level];
+  }
+  return 0;
+}
+
 int Histogram::otsu() const {
   const double all = total();
   double level_sum = 0;
@@ -49,7 +58,9 @@ int Histogram::otsu() const {
   return (first + last) / 2;
 }
 
-cv::Mat1b hue_degrees(const cv::Mat& bgr) {
+cv::Mat1b hue_degrees(const cv::Mat& bgr) { return Hsv(bgr).hue; }
+
+Hsv::Hsv(const cv::Mat& bgr) : hue(bgr.size()), saturation(bgr.size()), value(bgr.size()) {
   static const cv::Mat1b degrees = [] {
     cv::Mat1b table(1, 256);
     for (int code = 0; code < 256; ++code)
@@ -57,11 +68,10 @@ cv::Mat1b hue_degrees(const cv::Mat& bgr) {
     return table;
   }();
   cv::Mat hsv;
-  cv::Mat1b hue;
   cv::cvtColor(bgr, hsv, cv::COLOR_BGR2HSV_FULL);
-  cv::extractChannel(hsv, hue, 0);
+  std::array<cv::Mat, 3> planes{hue, saturation, value};
+  cv::split(hsv, planes.data());
   cv::LUT(hue, degrees, hue);
-  return hue;
 }
 
 }  // namespace phyto::classical

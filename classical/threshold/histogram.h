@@ -17,6 +17,8 @@ struct Histogram {
   double total(int first = 0, int last = 255) const;
   /// Of the levels from `first` on.
   int median(int first = 0) const;
+  /// The level that `share` of the pixels do not exceed, interpolated within it.
+  double quantile(double share) const;
   /// The highest level of the lower class in Otsu's split; midway if the classes have a gap.
   int otsu() const;
 };
@@ -24,5 +26,13 @@ struct Histogram {
 /// Hue in degrees, from 0 for purples and reds through 60 for yellow and 120 for green. Blues are
 /// capped at 255.
 cv::Mat1b hue_degrees(const cv::Mat& bgr);
+
+struct Hsv {
+  explicit Hsv(const cv::Mat& bgr);
+
+  cv::Mat1b hue;  ///< As `hue_degrees`.
+  cv::Mat1b saturation;
+  cv::Mat1b value;
+};
 
 }  // namespace phyto::classical

@@ -3,12 +3,13 @@
 
 #include <fmt/format.h>
 
+#include "deep/stages/confidence.h"
 #include "deep/stages/network_stage.h"
 #include "deep/training/pictures.h"
 #include "deep/training/sample_cache.h"
 #include "engine/core/names.h"
-#include "engine/scene/cutout.h"
 #include "engine/io/json.h"
+#include "engine/scene/cutout.h"
 
 namespace phyto::deep {
 namespace {
@@ -49,6 +50,12 @@ class Classify : public NetworkStage {
                 100,
                 "Steps of sparse filtering, for a network that starts with it.",
                 {{0, 1e6}}},
+               Option{"min_familiarity",
+                      0.0,
+                      "A picture is `uncertain` if its likeness to the training pictures is under "
+                      "this share of the validation pictures'. With 0 in training, it never is.",
+                      {{0, 2}}}
+                   .adjustable(),
                Option{"average_flips", false,
                       "Average the answers for four mirror images, at four times the cost."}
                    .adjustable()} +
@@ -60,7 +67,8 @@ class Classify : public NetworkStage {
         name_(setup.options.text("network")),
         width_(setup.options.number("width")),
         sparse_steps_(setup.options.integer("sparse_steps")),
-        average_flips_(setup.options.flag("average_flips")) {
+        average_flips_(setup.options.flag("average_flips")),
+        min_familiarity_(setup.options.number("min_familiarity")) {
     const Encoder* encoder = encoder_named(setup);
     network_ = with_dropout(
         encoder ? pooled_encoder(*encoder, encoding()) : setup.registry.get<Classifier>(name_),
@@ -114,6 +122,20 @@ class Classify : public NetworkStage {
         network,
         [&] { return sparse_filtered(network, initial_weights(network, context), task, context); },
         task, context, watch);
+    const auto runner = runtime().open(network, learned.weights.tensors, Precision::float32);
+    const auto readings = [&](SampleCache& cache, std::size_t most) {
+      std::vector<Reading> all(std::min(most, cache.size()));
+      parallel_for(all.size(), [&](std::size_t k) {
+        const std::size_t i = k * cache.size() / all.size();
+        all[k] = read(cache.get(i).pictures[0], [&](const cv::Mat& view) {
+          return runner->run(to_input({view}), {network.output, features_of(network)});
+        });
+        all[k].truth = class_of(cache, i);
+      });
+      return all;
+    };
+    Confidence::learn(readings(examples, min_familiarity_ > 0 ? 200 : 0), readings(validation, 150),
+                      learned.weights);
     learned.classes = classes;
     learned.weights.set_list("class", classes);
     learned.facts["Network"] =
@@ -125,34 +147,54 @@ class Classify : public NetworkStage {
 
   void load(const Weights& weights) override {
     classes_ = weights.list("class");
+    confidence_ = Confidence(weights);
     open(build(classes_.size()), weights);
   }
 
   std::optional<std::string> to_onnx(const Weights& weights) const override {
-    return exported(weights, {{"classes", to_text(classes_, -1)},
-                              {"size", std::to_string(cutout_.size.width)},
-                              {"preprocessing", "stretch the leaf's box, or the photo, to size x size"}});
+    return exported(weights,
+                    {{"classes", to_text(classes_, -1)},
+                     {"size", std::to_string(cutout_.size.width)},
+                     {"preprocessing", "stretch the leaf's box, or the photo, to size x size"}});
   }
 
   void run(Scene& scene) const override {
     scene.require_colour();
     std::vector<Diagnosis> diagnoses;
     for (const cv::Mat& picture : cut_out(scene, cutout_)) {
-      std::vector<cv::Mat> views{picture};
-      for (int axis = -1; average_flips_ && axis <= 1; ++axis)
-        cv::flip(picture, views.emplace_back(), axis);
+      const Reading reading =
+          read(picture, [&](const cv::Mat& view) { return infer(view, {features_of(graph())}); });
+      const std::vector<double> probabilities = confidence_.probabilities(reading.logits);
       Diagnosis& diagnosis = diagnoses.emplace_back();
-      for (const cv::Mat& view : views) {
-        const std::vector<double> probabilities =
-            softmax(infer(view)[0].values.data(), classes_.size());
-        for (std::size_t c = 0; c < classes_.size(); ++c)
-          diagnosis[classes_[c]] += probabilities[c] / static_cast<double>(views.size());
-      }
+      for (std::size_t c = 0; c < classes_.size(); ++c) diagnosis[classes_[c]] = probabilities[c];
+      if (confidence_.familiarity(reading.features) >= min_familiarity_) continue;
+      diagnosis = {{uncertain, 1}};
+      scene.flags.insert("unfamiliar");
     }
     set_diagnoses(scene, diagnoses);
   }
 
  private:
+  static Value features_of(const Graph& network) { return network.nodes[network.output].inputs[0]; }
+
+  // The mean over the picture's views. `forward` gives the logits and the features.
+  Reading read(const cv::Mat& picture,
+               const std::function<std::vector<Tensor>(const cv::Mat&)>& forward) const {
+    std::vector<cv::Mat> views{picture};
+    for (int axis = -1; average_flips_ && axis <= 1; ++axis)
+      cv::flip(picture, views.emplace_back(), axis);
+    Reading mean;
+    for (const cv::Mat& view : views) {
+      const std::vector<Tensor> outputs = forward(view);
+      for (const auto& [sum, part] :
+           {std::pair(&mean.logits, &outputs[0].values), {&mean.features, &outputs[1].values}}) {
+        sum->resize(part->size());
+        cv::scaleAdd(*part, 1 / static_cast<double>(views.size()), *sum, *sum);
+      }
+    }
+    return mean;
+  }
+
   Graph build(std::size_t classes) const {
     return classifier_graph(network_, width_, cutout_.size.width, static_cast<int>(classes));
   }
@@ -201,6 +243,8 @@ class Classify : public NetworkStage {
   double width_;
   int sparse_steps_;
   bool average_flips_;
+  double min_familiarity_;
+  Confidence confidence_;
   Classifier network_;
   Cutout cutout_;
   std::vector<std::string> classes_;

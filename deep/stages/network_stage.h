@@ -10,7 +10,7 @@ namespace phyto::deep {
 /// What the stages that train a network share: the recipe, the encoder's settings, the back ends.
 class NetworkStage : public LearningStage {
  public:
- std::map<std::string, std::string> facts() const override;
+  std::map<std::string, std::string> facts() const override;
 
  protected:
   static std::vector<Option> shared_options();
@@ -19,14 +19,15 @@ class NetworkStage : public LearningStage {
 
   /// Random, with the encoder's replaced if it is pretrained.
   Tensors initial_weights(const Graph& graph, const FitContext& context) const;
+  const Runtime& runtime() const { return registry_.get<Runtime>(device_); }
   const Trainer& trainer() const { return registry_.get<Trainer>(device_); }
   Learned train(const Graph& graph, const std::function<Tensors()>& start, const Task& task,
                 const FitContext& context, const Stopwatch& watch) const;
 
   void open(Graph graph, const Weights& weights);
   /// The open network as ONNX. `about` says how to prepare its input and what its classes are.
- std::string exported(const Weights& weights, std::map<std::string, std::string> about) const;
- const Graph& graph() const { return graph_; }
+  std::string exported(const Weights& weights, std::map<std::string, std::string> about) const;
+  const Graph& graph() const { return graph_; }
   /// The output, then any `taps`.
   std::vector<Tensor> infer(const cv::Mat& picture, std::vector<Value> taps = {}) const;
 
@@ -35,19 +36,18 @@ class NetworkStage : public LearningStage {
   const EncoderSpec& encoding() const { return encoding_; }
 
  private:
-  const Runtime& runtime() const { return registry_.get<Runtime>(device_); }
   Precision choose_precision(const Weights& weights) const;
 
   Registry& registry_;
   std::string device_;
   std::string pretrained_;  // Empty for none.
   std::string asked_precision_;
- bool half_size_;
- Recipe recipe_;
+  bool half_size_;
+  Recipe recipe_;
   Augmentation augmentation_;
   EncoderSpec encoding_;
   Graph graph_;
- Precision precision_ = Precision::float32;
+  Precision precision_ = Precision::float32;
   std::unique_ptr<Runner> runner_;
 };
 

@@ -155,11 +155,14 @@ class Segmenter : public NetworkStage {
     std::vector<std::string> classes{"background"};
     if (targets_.leaves) classes.emplace_back("leaf");
     if (targets_.lesions) classes.emplace_back("lesion");
-    return exported(weights, {{"classes", to_text(classes, -1)},
+    return exported(
+        weights,
+        {{"classes", to_text(classes, -1)},
          {"size", std::to_string(size_)},
          {"tile", std::to_string(tile_)},
          {"side_multiple", std::to_string(graph().side_multiple)},
-         {"preprocessing", "scale by size / tile or, if tile is 0, to about size x size pixels in the same shape; "
+         {"preprocessing",
+          "scale by size / tile or, if tile is 0, to about size x size pixels in the same shape; "
           "mirror out on the right and below to multiples of side_multiple"}});
   }
 
@@ -169,10 +172,8 @@ class Segmenter : public NetworkStage {
     const auto planes = logit_planes(picture.pixels, tiling(graph()), [&](const cv::Mat& input) {
       return forward(input, picture.pixels.size(), scene);
     });
-    // Logits interpolate well, so edges come out finer than the network's own pixels.
-    const int longest = std::max(picture.pixels.cols, picture.pixels.rows);
-    const Raster classes = picture.with(best_classes(
-        planes, fitted(scene.image_size(), std::max(longest, std::min(4 * longest, 1024)))));
+    const Raster classes =
+        picture.with(best_classes(planes, result_size(scene.image_size(), picture.pixels.size())));
     if (targets_.lesions) scene.lesions = classes.with(classes.pixels == targets_.classes() - 1);
     if (!targets_.leaves) return;
     const double reference =
@@ -192,13 +193,9 @@ class Segmenter : public NetworkStage {
                            512, targets.classes());
   }
 
-  // Scaling by area rather than by side leaves a long, narrow blade enough pixels across.
   Raster picture_of(const Scene& scene) const {
-    const cv::Size2d area = scene.image_area().size();
-    Raster picture =
-        scene.image(scaled(area, size_ / (tile_ > 0 ? tile_ : std::sqrt(area.area()))));
-    if (!role_.leaves && scene.leaves)
-      picture.pixels = picture.pixels.clone().setTo(0, scene.leaves->ids.labels_on(picture) == 0);
+    Raster picture = scene.image(network_size(scene.image_area().size(), size_, tile_));
+    if (!role_.leaves) blank_ground(picture, scene);
     return picture;
   }
 

@@ -37,6 +37,20 @@ std::vector<std::pair<int, cv::Mat1f>> spans(int length, const Tiling& tiling) {
 
 }  // namespace
 
+cv::Size network_size(cv::Size2d area, int size, int tile) {
+  return scaled(area, size / (tile > 0 ? tile : std::sqrt(area.area())));
+}
+
+cv::Size result_size(cv::Size image, cv::Size network) {
+  const int longest = std::max(network.width, network.height);
+  return fitted(image, std::max(longest, std::min(4 * longest, 1024)));
+}
+
+void blank_ground(Raster& picture, const Scene& scene) {
+  if (scene.leaves)
+    picture.pixels = picture.pixels.clone().setTo(0, scene.leaves->ids.labels_on(picture) == 0);
+}
+
 cv::Mat padded(const cv::Mat& picture, int multiple) {
   const auto lacking = [&](int side) { return (multiple - (side % multiple)) % multiple; };
   cv::Mat result;

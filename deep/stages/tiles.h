@@ -5,6 +5,7 @@
 #include <opencv2/core.hpp>
 
 #include "engine/core/tensor.h"
+#include "engine/scene/scene.h"
 
 namespace phyto::deep {
 
@@ -16,6 +17,14 @@ struct Tiling {
   int step = 0;
   int side_multiple = 1;
 };
+
+/// The size at which a network sees an area of the photo: about `size` squared or, with a `tile`,
+/// so that each tile is `size` wide. Scaling by area leaves a narrow blade enough pixels across.
+cv::Size network_size(cv::Size2d area, int size, int tile);
+/// Logits interpolate well, so edges come out finer than the network's own pixels.
+cv::Size result_size(cv::Size image, cv::Size network);
+/// Blacks out all but the leaves, if any were looked for.
+void blank_ground(Raster& picture, const Scene& scene);
 
 /// Mirrored out on the right and below, to sides that are multiples of `multiple`.
 cv::Mat padded(const cv::Mat& picture, int multiple);

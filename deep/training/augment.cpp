@@ -28,13 +28,14 @@ std::vector<Option> Augmentation::options() {
           {"shift", 0.0, "Move them by up to this share of their side.", {{0, 0.5}}},
           {"zoom", 0.0, "Scale them by 1 plus or minus up to this.", {{0, 0.9}}},
           {"brightness", 0.0, "Multiply the photo by 1 plus or minus up to this.", {{0, 0.9}}},
+          {"blur", 0.0, "Blur half of them by a Gaussian of up to this many pixels.", {{0, 16}}},
           {"colour", 0.0, "Multiply each channel by 1 plus or minus up to this.", {{0, 0.9}}}};
 }
 
 Augmentation Augmentation::from(const Options& options) {
   return {options.number("rotation"), options.flag("quarter_turns"), options.text("flips"),
           options.number("shift"),    options.number("zoom"),        options.number("brightness"),
-          options.number("colour")};
+          options.number("colour"),   options.number("blur")};
 }
 
 View Augmentation::view(cv::Point2d centre, int side, cv::RNG& random) const {
@@ -59,6 +60,8 @@ cv::Mat Augmentation::tinted(const cv::Mat& picture, double gain, cv::RNG& rando
   const auto factor = [&] { return gain * (1 + random.uniform(-colour, colour)); };
   cv::Mat result;
   cv::transform(picture, result, cv::Matx33d::diag({factor(), factor(), factor()}));
+  if (blur > 0 && random.uniform(0, 2) == 1)
+    cv::GaussianBlur(result, result, {}, random.uniform(0.01, blur));
   return result;
 }
 

@@ -24,6 +24,7 @@ struct Augmentation {
   double zoom = 0;
   double brightness = 0;
   double colour = 0;
+  double blur = 0;
 
   static std::vector<Option> options();
   static Augmentation from(const Options& options);
@@ -31,7 +32,7 @@ struct Augmentation {
   /// Around `centre`, which may lie between pixels. Beyond its edge a picture is mirrored.
   View view(cv::Point2d centre, int side, cv::RNG& random) const;
   double gain(cv::RNG& random) const { return 1 + random.uniform(-brightness, brightness); }
-  /// Multiplies by `gain`, and each channel by a random factor of its own.
+  /// Multiplies by `gain`, and each channel by a random factor of its own, and may blur.
   cv::Mat tinted(const cv::Mat& picture, double gain, cv::RNG& random) const;
 };
 

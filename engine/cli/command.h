@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -8,9 +9,8 @@
 
 #include "engine/pipeline/catalogue.h"
 #include "engine/pipeline/learning_stage.h"
-#include "engine/run/shard.h"
-#include <set>
 #include "engine/run/analyze.h"
+#include "engine/run/shard.h"
 
 namespace phyto::cli {
 
@@ -28,8 +28,8 @@ struct Invocation {
   std::vector<std::string> operands;
   po::variables_map options;
   Registry registry;
- std::vector<po::option> typed;
- std::vector<fs::path> parts;  ///< When `merge` runs the command, the folders of its shards.
+  std::vector<po::option> typed;
+  std::vector<fs::path> parts;  ///< When `merge` runs the command, the folders of its shards.
 
   bool has(const char* option) const { return options.contains(option); }
   template <class T = std::string>
@@ -37,7 +37,9 @@ struct Invocation {
     return has(option) ? options[option].as<T>() : T{};
   }
   Roles roles() const { return Roles(get<std::vector<std::string>>("label")); }
-  std::optional<Shard> shard() const { return has("shard") ? std::optional(Shard::parse(get("shard"))) : std::nullopt; }
+  std::optional<Shard> shard() const {
+    return has("shard") ? std::optional(Shard::parse(get("shard"))) : std::nullopt;
+  }
   /// The words as they were typed, less some options.
   std::vector<std::string> arguments_without(const std::set<std::string>& left_out) const;
   /// `--minutes` or `--steps`.
@@ -56,8 +58,8 @@ struct Command {
   std::size_t least_operands = 0;
   std::size_t most_operands = 1;
   bool runs_pipeline = false;  ///< Whether it takes `--set`, `--device` and `--threads`.
-  bool reads_labels = false;  ///< Whether it takes `--label`.
- void (*declare)(po::options_description_easy_init add) = nullptr;
+  bool reads_labels = false;   ///< Whether it takes `--label`.
+  void (*declare)(po::options_description_easy_init add) = nullptr;
   ExitStatus (*run)(Invocation& invocation) = nullptr;
 };
 
@@ -65,11 +67,13 @@ void declare_budget(po::options_description_easy_init add);
 
 void declare_cluster(po::options_description_easy_init add);
 /// Submits the unfinished shards of a command as a job array, and their merge after them.
-ExitStatus submit_to_slurm(const std::string& command, const Invocation& call, const std::function<bool(const fs::path&, const Shard&)>& is_finished);
+ExitStatus submit_to_slurm(const std::string& command, const Invocation& call,
+                           const std::function<bool(const fs::path&, const Shard&)>& is_finished);
 
 ExitStatus print_summary(AnalyzeSummary summary, const fs::path& folder);
 inline std::string this_program() { return fs::read_symlink("/proc/self/exe"); }
-ExitStatus run_command(const Command& command, const std::vector<std::string>& words, const std::vector<fs::path>& parts = {});
+ExitStatus run_command(const Command& command, const std::vector<std::string>& words,
+                       const std::vector<fs::path>& parts = {});
 
 Command analyze_command();
 Command summarize_command();
@@ -77,6 +81,7 @@ Command audit_command();
 Command bench_command();
 Command profile_command();
 Command merge_command();
+Command new_plugin_command();
 Command export_command();
 Command data_command();
 Command train_command();

@@ -5,6 +5,7 @@
 #include "engine/cli/command.h"
 #include "engine/io/json.h"
 #include "engine/report/pages.h"
+#include "engine/run/stage_check.h"
 
 namespace phyto::cli {
 namespace {
@@ -44,7 +45,20 @@ Json describe(const StageType& type) {
           {"columns", columns}};
 }
 
+ExitStatus check_contract(Invocation& call) {
+  if (call.operands.empty()) throw Error("--check needs the name of a stage");
+  ExitStatus status = all_done;
+  for (const auto& [promise, fault] :
+       check_stage(call.operands[0], call.get<std::vector<std::string>>("option"), call.registry)) {
+    fmt::print("{:<7} {}{}\n", fault.empty() ? "ok" : "FAILED", promise,
+               fault.empty() ? "" : ": " + fault);
+    if (!fault.empty()) status = some_failed;
+  }
+  return status;
+}
+
 ExitStatus list_stages(Invocation& call) {
+  if (call.has("check")) return check_contract(call);
   const StageType measure{
       .info = {.name = "measure",
                .summary = "The [measure] table of a pipeline: how its findings become figures.",
@@ -98,6 +112,9 @@ Command stages_command() {
           .declare =
               [](po::options_description_easy_init add) {
                 add("markdown", "print the reference page");
+                add("check", "try the stage against its contract");
+                add("option", po::value<std::vector<std::string>>()->value_name("OPTION=VALUE"),
+                    "for --check; may be repeated");
               },
           .run = list_stages};
 }

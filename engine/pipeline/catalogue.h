@@ -6,7 +6,7 @@
 
 namespace phyto {
 
-inline constexpr std::string_view default_pipeline = "otsu";
+inline constexpr std::string_view default_pipeline = "severity";
 
 /// Where a PIPELINE argument leads.
 struct PipelineSource {
@@ -22,9 +22,9 @@ PipelineSource find_pipeline(const std::string& name);
 struct PipelineSettings {
   std::vector<std::string> overrides;  ///< Each "stage.option=value".
   std::string device = "cpu";
- std::vector<std::string> drops;  ///< These two come first; see `PipelineSpec::rearrange`.
- std::vector<std::string> swaps;
- std::vector<std::string> first_stages;  ///< Put before all others.
+  std::vector<std::string> drops;  ///< These two come first; see `PipelineSpec::rearrange`.
+  std::vector<std::string> swaps;
+  std::vector<std::string> first_stages;  ///< Put before all others.
 };
 
 /// Ready to analyse photos. Throws Error if it has stages to train and no weights.

@@ -9,10 +9,10 @@ BOOST_FIXTURE_TEST_SUITE(classical_ears, Scratch)
 
 namespace {
 
-// Two ears that touch side by side, and one with a stalk.
+// Two ears that touch near their tips, and one with a stalk.
 cv::Mat1b three_ears() {
   cv::Mat1b ears(300, 400, uchar{0});
-  for (const cv::Point centre : {cv::Point(70, 110), cv::Point(116, 170), cv::Point(300, 110)})
+  for (const cv::Point centre : {cv::Point(70, 110), cv::Point(106, 215), cv::Point(300, 110)})
     cv::ellipse(ears, centre, {25, 80}, 0, 0, 360, 255, cv::FILLED);
   cv::line(ears, {300, 180}, {300, 290}, 255, 5);
   return ears;
@@ -52,8 +52,9 @@ BOOST_AUTO_TEST_CASE(single_leaves_stay_whole) {
 BOOST_AUTO_TEST_CASE(bright_rough_patches_are_ears_and_smooth_ones_are_not) {
   cv::Mat3b canopy(300, 400, cv::Vec3b(20, 50, 20));
   canopy(cv::Rect(250, 50, 80, 200)) = cv::Vec3b(150, 200, 200);
-  const cv::Mat grains =
-      resized(random_picture({20, 50}, CV_8UC3, 0) / 2 + cv::Scalar::all(120), {80, 200});
+  cv::Mat grains;
+  cv::cvtColor(cv::max(random_picture({20, 50}, CV_8U, 0) > 80, 90), grains, cv::COLOR_GRAY2BGR);
+  grains = resized(grains, {80, 200});
   grains.copyTo(canopy(cv::Rect(50, 50, 80, 200)));
   Scene scene{Photo(canopy)};
   const Result result = open_trained(find_pipeline("harris-ears"), registry()).analyze(scene);

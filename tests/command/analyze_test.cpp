@@ -22,7 +22,7 @@ BOOST_AUTO_TEST_CASE(a_folder_gives_every_output_and_a_broken_photo_one_row) {
   save("in/blank.png", cv::Mat3b(40, 40, cv::Vec3b::all(240)));
   save("in/grey.png", drawing.tissue);
   write("in/cut.jpg", encoded(drawing.photo, ".jpg").substr(0, 3000));
-  const Ran ran = phyto("analyze in -o out");
+  const Ran ran = phyto("analyze in -p otsu -o out");
   BOOST_TEST(ran.status == 1);
   BOOST_CHECK(mentions(ran.err, "cut.jpg"));
 
@@ -38,7 +38,7 @@ BOOST_AUTO_TEST_CASE(a_folder_gives_every_output_and_a_broken_photo_one_row) {
   BOOST_TEST(rows[3].text("image") == "plot/b.jpg");
   BOOST_TEST(std::abs(rows[3].number("severity_pct").value() - drawing.severity_pct()) < 3);
 
-  const cv::Mat mask = read_mask_png(folder / "out/masks/plot/b.jpg.png");
+  const cv::Mat mask = png_indices(read_file(folder / "out/masks/plot/b.jpg.png")).value();
   BOOST_TEST(mask.size() == drawing.photo.size());
   BOOST_TEST(rows[3].number("lesion_px").value() == cv::countNonZero(mask == 2));
   BOOST_TEST(table("out/leaves.csv").size() == 2);
@@ -74,7 +74,7 @@ BOOST_AUTO_TEST_CASE(nothing_is_replaced_without_overwrite) {
   write("out/notes.txt", "mine");
   const std::string before = read_file(folder / "out/results.csv");
   for (const char* arguments :
-       {"monday -o out --set otsu-leaves.size=200", "friday -o out", "monday -o friday"}) {
+       {"monday -o out --set resize.size=200", "friday -o out", "monday -o friday"}) {
     const Ran ran = phyto(std::string("analyze ") + arguments);
     BOOST_TEST(ran.status == 2);
     BOOST_CHECK(mentions(ran.err, "--overwrite"));
@@ -94,7 +94,8 @@ BOOST_AUTO_TEST_CASE(names_stay_text_in_the_table_and_the_page) {
   save("in/=a,\"b\" <i>#叶.png", leaf(1).photo);
   save("in/latin\xE9.png", leaf(1).photo);
   BOOST_TEST(phyto("analyze in -o out").status == 0);
-  BOOST_TEST(table("out/results.csv").at(0).text("image") == "'=a,\"b\" <i>#叶.png");
+  BOOST_TEST(table("out/results.csv").at(0).text("image") == "=a,\"b\" <i>#叶.png");
+  BOOST_CHECK(mentions(read_file(folder / "out/results.csv"), "\n\"'=a,"));
   const std::string page = read_file(folder / "out/report.html");
   BOOST_TEST(page.find("<i>") == std::string::npos);
   BOOST_CHECK(mentions(page, "overlays/%3Da%2C%22b%22%20%3Ci%3E%23"));
@@ -144,7 +145,8 @@ BOOST_AUTO_TEST_CASE(what_cannot_start_says_why_and_writes_nothing) {
 }
 
 BOOST_AUTO_TEST_CASE(help_shows_an_example_and_the_reference_page_is_current) {
-  for (const std::string command : {"analyze", "train", "eval", "stages", "pipelines"})
+  for (const std::string command : {"analyze", "summarize", "audit", "train", "eval", "bench",
+                                    "profile", "merge", "data", "export", "stages", "pipelines"})
     BOOST_CHECK(mentions(phyto(command + " --help").out, "Example:\n  phyto " + command));
   BOOST_CHECK(mentions(phyto("stages otsu-lesions").out, "lesion_below = 50"));
   BOOST_CHECK(mentions(phyto("pipelines").out, "cucumber-svm-cnn"));

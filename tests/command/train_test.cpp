@@ -97,6 +97,43 @@ BOOST_AUTO_TEST_CASE(networks_serve_before_and_behind_classical_stages) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_model_says_its_precision_and_its_export_gives_the_same_figures) {
+  write("p.toml",
+        fmt::format("stage = [{{use = 'classify', network = 'lenet'}}, {{use = 'segment', {}}}]",
+                    small_segmenter));
+  BOOST_TEST_REQUIRE(train("p.toml --steps 120").status == 0);
+  BOOST_TEST(phyto("export model").status == 0);
+  write("onnx.toml",
+        "stage = [{use = 'onnx-classify', file = 'model/classify.onnx'}, {use = 'onnx-segment', "
+        "file = 'model/segment.onnx'}]");
+  const std::string precisions = " --set classify.precision={0} --set segment.precision={0}";
+  const auto figures = [&](const char* precision) {
+    return json("eval model --data data --split all" +
+                fmt::format(fmt::runtime(precisions), precision));
+  };
+  const Json exact = figures("float32");
+  const Json exported = json("eval onnx.toml --data data --split all");
+  BOOST_TEST(exported["accuracy"] == exact["accuracy"]);
+  BOOST_TEST(exported["miou"].get<double>() == exact["miou"].get<double>(), tolerance(1e-3));
+  BOOST_TEST(figures("int8")["miou"].get<double>() == exact["miou"].get<double>(), tolerance(0.03));
+
+  phyto("analyze data/photos -p model -o out --no-pictures --set segment.precision=int8");
+  BOOST_TEST(Json::parse(read_file(
+                 folder / "out/run.json"))["pipeline"]["stages"][1]["precision"] == "int8");
+  phyto("analyze data/photos -p model -o old-cpu --no-pictures",
+        "ONEDNN_MAX_CPU_ISA=AVX2 LD_DEBUG=files LD_DEBUG_OUTPUT=loaded exec");
+  BOOST_TEST(Json::parse(read_file(
+                 folder / "old-cpu/run.json"))["pipeline"]["stages"][1]["precision"] == "float32");
+  for (const fs::path& file : fs::directory_iterator(folder)) {
+    if (file.stem() == "loaded") BOOST_TEST(read_file(file).find("libtorch") == std::string::npos);
+  }
+  phyto("analyze data/photos -p onnx.toml -o theirs --no-pictures");
+  train("p.toml --steps 2 --overwrite");
+  phyto("export model --overwrite");
+  BOOST_CHECK(
+      mentions(phyto("analyze data/photos -p onnx.toml -o theirs").err, "another pipeline"));
+}
+
 BOOST_AUTO_TEST_CASE(an_interrupted_training_is_no_model_and_carries_on) {
   write("p.toml",
         "stage = [{use = 'saliency-svm'}, {use = 'classify', network = 'lenet', batch = 4}]");

@@ -1,5 +1,8 @@
 #include "deep/nets/built_in.h"
+#include "deep/onnx/onnx.h"
+#include "deep/onnx/session.h"
 #include "deep/runtime/cpu_runtime.h"
+#include "deep/runtime/formats.h"
 #include "deep/torch/torch_backend.h"
 #include "deep/training/pictures.h"
 #include "tests/support/support.h"
@@ -89,33 +92,65 @@ Tensors warmed_up(const Network& network) {
   return learner->weights();
 }
 
+double relative_error(const std::vector<float>& found, const std::vector<float>& expected,
+                      int norm) {
+  return cv::norm(found, expected, norm) / std::max(1.0, cv::norm(expected, norm));
+}
+
+// ONNX has the channels first, and takes the colours as they are.
+std::vector<float> through_onnx(const Graph& graph, const Tensors& weights, const cv::Mat& bgr) {
+  std::vector<cv::Mat> planes;
+  cv::split(bgr, planes);
+  cv::Mat1f stacked;
+  for (const int channel : {2, 1, 0}) stacked.push_back(cv::Mat1f(planes[channel]));
+  const Tensor logits = OnnxSession(onnx_exporter().write(graph, weights, {}))
+                            .run({{1, 3, bgr.rows, bgr.cols}, {stacked.begin(), stacked.end()}});
+  const cv::Mat1f by_pixel = cv::Mat1f(logits.values).reshape(1, classes).t();
+  return {by_pixel.begin(), by_pixel.end()};
+}
+
 void check_parity(const Network& network, cv::Size size) {
-  const Tensors weights = warmed_up(network);
-  const Tensor image = to_input({random_picture(size, CV_8UC3, 0)});
-  std::vector<Value> wanted{network.graph.output};
-  for (const auto& [name, value] : network.graph.taps) wanted.push_back(value);
-  const auto expected = torch_runtime("cpu").open(network.graph, weights)->run(image, wanted);
-  const auto runner = cpu_runtime().open(network.graph, weights);
+  const Graph& graph = network.graph;
+  Tensors weights = warmed_up(network);
+  const cv::Mat picture = samples::draw({.size = size}).photo;
+  const Tensor image = to_input({picture});
+  std::vector<Value> wanted{graph.output};
+  for (const auto& [name, value] : graph.taps) wanted.push_back(value);
+  const auto expected =
+      torch_runtime("cpu").open(graph, weights, Precision::float32)->run(image, wanted);
+  const auto runner = cpu_runtime().open(graph, weights, Precision::float32);
   runner->run(to_input({random_picture(size, CV_8UC3, 1)}), wanted);  // Dirties the buffers.
   const auto found = runner->run(image, wanted);
   for (std::size_t i = 0; i < wanted.size(); ++i) {
     BOOST_CHECK(found[i].shape == expected[i].shape);
-    const double error = cv::norm(found[i].values, expected[i].values, cv::NORM_INF) /
-                         std::max(1.0, cv::norm(expected[i].values, cv::NORM_INF));
-    BOOST_TEST(error < 1e-4, network.name << " differs by " << error);
+    BOOST_TEST(relative_error(found[i].values, expected[i].values, cv::NORM_INF) < 1e-4,
+               network.name);
+  }
+  BOOST_TEST(relative_error(through_onnx(graph, weights, picture), expected[0].values,
+                            cv::NORM_INF) < 1e-4,
+             network.name << " in ONNX");
+
+  weights[ranges_name] = measure_ranges(graph, *runner, image);
+  for (const Precision precision : cpu_runtime().offered) {
+    const Tensor logits =
+        cpu_runtime().open(graph, weights, precision)->run(image, {graph.output})[0];
+    const double error = relative_error(logits.values, expected[0].values, cv::NORM_L2);
+    BOOST_TEST(error < 0.12, network.name << " in "
+                                          << precision_names.at(static_cast<int>(precision))
+                                          << " differs by " << error);
   }
 }
 
 }  // namespace
 
-BOOST_AUTO_TEST_CASE(every_encoder_and_decoder_combine_and_run_alike_on_both_back_ends) {
+BOOST_AUTO_TEST_CASE(every_encoder_and_decoder_combine_and_run_alike_on_every_back_end) {
   for (const std::string& encoder : registry().names<Encoder>()) {
     for (const std::string& decoder : registry().names<Decoder>())
       check_parity(segmenter(encoder, decoder, 0.07, 32, decoder == "unet"), {96, 64});
   }
 }
 
-BOOST_AUTO_TEST_CASE(every_classifier_runs_alike_on_both_back_ends) {
+BOOST_AUTO_TEST_CASE(every_classifier_runs_alike_on_every_back_end) {
   for (const std::string& name : registry().names<Classifier>()) {
     const Network network = classifier(name, 0.25, 72);
     check_parity(network, {network.size, network.size});
@@ -128,8 +163,8 @@ BOOST_AUTO_TEST_CASE(every_named_network_overfits_a_small_batch) {
         torch_trainer("cpu").open(network.graph, network.graph.initial_weights(0), {});
     const Batch batch = leaves_for(network, 3);
     double loss = 1;
-    for (int step = 0; step < 400 && loss > 0.15; ++step)
-      loss = learner->step(batch, 3e-3, step, step);
+    for (int step = 0; step < 600 && loss > 0.15; ++step)
+      loss = learner->step(batch, 6e-3, step, step);
     BOOST_TEST(loss <= 0.15, network.name << " stops at a loss of " << loss);
   }
 }

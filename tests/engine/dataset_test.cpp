@@ -1,5 +1,8 @@
+#include "engine/data/dataset.h"
+
 #include <fmt/format.h>
 
+#include "engine/data/splits.h"
 #include "engine/data/truth.h"
 #include "tests/support/support.h"
 
@@ -25,7 +28,7 @@ BOOST_AUTO_TEST_CASE(faults_in_an_index_name_their_line) {
   write("a.jpg", "x");
   CHECK_REFUSED(read_dataset(write("index.csv", "image,mask\na.jpg,\na.jpg,gone.png\n")),
                 "line 3: the mask");
-  CHECK_REFUSED(read_dataset(write("index.csv", "image,labelme\na.jpg,a.json\n")), "no labels");
+  CHECK_REFUSED(read_dataset(write("index.csv", "image,notes\na.jpg,wet\n")), "no labels");
   CHECK_REFUSED(read_dataset(write("index.csv", "image,split\na.jpg,tets\n")),
                 "did you mean 'test'");
   CHECK_REFUSED(read_dataset(write("index.csv", "image,label\na.jpg,Rust\na.jpg,rust\n")),

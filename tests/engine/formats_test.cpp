@@ -38,7 +38,7 @@ BOOST_AUTO_TEST_CASE(masks_keep_their_indices_at_any_size) {
   const cv::Mat1b tissue = random_picture({13, 7}, CV_8U, 0) / 128;
   for (const cv::Size size : {cv::Size(13, 7), cv::Size(50, 23)}) {
     const Raster raster{tissue, {0, 0, 1, 1}};
-    BOOST_TEST(difference(read_mask_png(write("m.png", to_mask_png(tissue, size))),
+    BOOST_TEST(difference(png_indices(to_mask_png(tissue, size)).value(),
                           raster.labels_over(raster.area, size)) == 0);
   }
 }

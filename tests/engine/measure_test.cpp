@@ -76,8 +76,7 @@ BOOST_AUTO_TEST_CASE(areas_equal_the_counts_in_the_saved_mask) {
         Leaves::from_mask({random_picture({17, 11}, CV_8U, trial) > 90, scene.photo.frame()});
     scene.lesions = {random_picture({31, 23}, CV_8U, trial + 99) > 170, scene.photo.frame()};
     const Result result = measurer().measure(scene);
-    const cv::Mat mask =
-        read_mask_png(write("m.png", to_mask_png(result.tissue.pixels, scene.photo.size())));
+    const cv::Mat mask = png_indices(to_mask_png(result.tissue.pixels, scene.photo.size())).value();
     BOOST_TEST(result.figures.leaf_px.value() == cv::countNonZero(mask));
     BOOST_TEST(result.figures.lesion_px.value() == cv::countNonZero(mask == 2));
   }

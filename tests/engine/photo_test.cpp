@@ -1,7 +1,14 @@
+#include <cstdio>
+
+#include <jpeglib.h>
+#include <libheif/heif.h>
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
+#include <tiffio.h>
 
+#include "engine/io/colour_profile.h"
 #include "engine/io/find_photos.h"
+#include "engine/io/photo_decoder.h"
 #include "tests/support/support.h"
 
 using namespace phyto;
@@ -32,11 +39,106 @@ std::string with_orientation(const std::string& extension, uchar code) {
   return {bytes.begin(), bytes.end()};
 }
 
+// As a phone saves it: stored on its side, with a turn in the container.
+std::string heic() {
+  heif_context* context = heif_context_alloc();
+  heif_encoder* encoder = nullptr;
+  heif_image* image = nullptr;
+  heif_context_get_encoder_for_format(context, heif_compression_HEVC, &encoder);
+  heif_encoder_set_lossy_quality(encoder, 90);
+  heif_image_create(leaf().rows, leaf().cols, heif_colorspace_RGB, heif_chroma_interleaved_RGB,
+                    &image);
+  heif_image_add_plane(image, heif_channel_interleaved, leaf().rows, leaf().cols, 8);
+  std::size_t stride = 0;
+  uchar* plane = heif_image_get_plane2(image, heif_channel_interleaved, &stride);
+  cv::cvtColor(upright(leaf(), 8), cv::Mat(leaf().cols, leaf().rows, CV_8UC3, plane, stride),
+               cv::COLOR_BGR2RGB);
+  heif_encoding_options* options = heif_encoding_options_alloc();
+  options->image_orientation = heif_orientation_rotate_90_cw;
+  heif_context_encode_image(context, image, encoder, options, nullptr);
+  std::string content;
+  heif_writer writer{1, [](heif_context*, const void* bytes, std::size_t count, void* text) {
+                       static_cast<std::string*>(text)->append(static_cast<const char*>(bytes),
+                                                               count);
+                       return heif_error_success;
+                     }};
+  heif_context_write(context, &writer, &content);
+  heif_encoding_options_free(options);
+  heif_image_release(image);
+  heif_encoder_release(encoder);
+  heif_context_free(context);
+  return content;
+}
+
+std::string cmyk_jpeg() {
+  jpeg_error_mgr errors{};
+  jpeg_compress_struct jpeg{};
+  jpeg.err = jpeg_std_error(&errors);
+  jpeg_create_compress(&jpeg);
+  uchar* bytes = nullptr;
+  unsigned long count = 0;
+  jpeg_mem_dest(&jpeg, &bytes, &count);
+  cv::Mat inks;
+  cv::cvtColor(leaf(), inks, cv::COLOR_BGR2RGBA);
+  std::tie(jpeg.image_width, jpeg.image_height, jpeg.input_components, jpeg.in_color_space) =
+      std::tuple(inks.cols, inks.rows, 4, JCS_CMYK);
+  jpeg_set_defaults(&jpeg);
+  jpeg_set_quality(&jpeg, 95, TRUE);
+  jpeg_start_compress(&jpeg, TRUE);
+  for (int y = 0; y < inks.rows; ++y)
+    jpeg_write_scanlines(&jpeg, std::array{inks.ptr(y)}.data(), 1);
+  jpeg_finish_compress(&jpeg);
+  jpeg_destroy_compress(&jpeg);
+  std::string content(bytes, bytes + count);
+  std::free(bytes);
+  return content;
+}
+
 }  // namespace
+
+BOOST_AUTO_TEST_CASE(heic_avif_and_cmyk_look_like_the_photo) {
+  for (const std::string& content : {heic(), encoded(leaf(), ".avif"), cmyk_jpeg()})
+    BOOST_TEST(cv::PSNR(decoded(content), leaf()) > 30);
+}
+
+BOOST_AUTO_TEST_CASE(a_tiff_is_turned_once_and_tells_its_resolution) {
+  const fs::path file =
+      write("a.tiff", encoded(upright(leaf(), 8), ".tiff",
+                              {cv::IMWRITE_TIFF_XDPI, 300, cv::IMWRITE_TIFF_YDPI, 300}));
+  TIFF* tiff = TIFFOpen(file.c_str(), "r+");
+  TIFFSetField(tiff, TIFFTAG_ORIENTATION, 6);
+  TIFFRewriteDirectory(tiff);
+  TIFFClose(tiff);
+  BOOST_TEST(difference(decoded(read_file(file)), leaf()) == 0);
+  BOOST_TEST(Photo::open(file).header().dots_per_inch == 300);
+}
+
+BOOST_AUTO_TEST_CASE(display_p3_becomes_srgb) {
+  const cv::Mat profile(
+      profile_with({{{0.68, 0.32}, {0.265, 0.69}, {0.15, 0.06}, {0.3127, 0.329}}}), true);
+  for (const char* extension : {".jpg", ".png", ".webp", ".avif"}) {
+    // sRGB's pure red is (234, 51, 35) in Display P3.
+    std::vector<uchar> bytes;
+    cv::imencodeWithMetadata(extension, cv::Mat3b(32, 32, cv::Vec3b(35, 51, 234)),
+                             {cv::IMAGE_METADATA_ICCP}, std::vector<cv::Mat>{profile.t()}, bytes);
+    BOOST_TEST(difference(decoded({bytes.begin(), bytes.end()}),
+                          cv::Mat3b(32, 32, cv::Vec3b(0, 0, 255))) < 12,
+               extension);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_grey_photo_saved_as_colour_is_still_grey) {
+  cv::Mat grey;
+  cv::cvtColor(leaf(), grey, cv::COLOR_BGR2GRAY);
+  cv::cvtColor(grey, grey, cv::COLOR_GRAY2BGR);
+  const Photo photo = Photo::from_content(encoded(grey, ".jpg"));
+  photo.require_colour();
+  CHECK_REFUSED(photo.at(photo.size()), "grey");
+}
 
 BOOST_AUTO_TEST_CASE(all_eight_orientations_come_upright_as_opencv_turns_them) {
   for (uchar code = 1; code <= 8; ++code) {
-    for (const char* extension : {".jpg", ".png"}) {
+    for (const char* extension : {".jpg", ".png", ".webp"}) {
       const std::string content = with_orientation(extension, code);
       const cv::Mat expected =
           cv::imdecode(std::vector<uchar>(content.begin(), content.end()), cv::IMREAD_COLOR);
@@ -52,7 +154,8 @@ BOOST_AUTO_TEST_CASE(lossless_formats_and_depths_give_the_same_pixels) {
   for (const double white : {4095.0, 65535.0}) {
     cv::Mat deep;
     leaf().convertTo(deep, CV_16U, white / 255);
-    BOOST_TEST(difference(decoded(encoded(deep, ".png")), leaf()) == 0);
+    for (const char* extension : {".png", ".tiff"})
+      BOOST_TEST(difference(decoded(encoded(deep, extension)), leaf()) == 0);
   }
 }
 
@@ -74,7 +177,8 @@ BOOST_AUTO_TEST_CASE(a_reduced_decode_looks_like_a_reduced_photo) {
 BOOST_AUTO_TEST_CASE(a_cut_file_is_never_a_half_grey_photo) {
   for (const std::string& whole :
        {encoded(leaf(), ".jpg"), encoded(leaf(), ".jpg", {cv::IMWRITE_JPEG_PROGRESSIVE, 1}),
-        encoded(leaf(), ".png")}) {
+        encoded(leaf(), ".png"), encoded(leaf(), ".tiff"), encoded(leaf(), ".webp"),
+        encoded(leaf(), ".bmp"), encoded(leaf(), ".avif"), heic()}) {
     for (std::size_t tenths = 1; tenths < 10; ++tenths)
       CHECK_REFUSED(decoded(whole.substr(0, whole.size() * tenths / 10)), "cut short");
   }
@@ -85,6 +189,8 @@ BOOST_AUTO_TEST_CASE(a_huge_photo_is_refused_from_its_header) {
   std::string content = encoded(leaf(), ".jpg");
   content.replace(content.find("\xFF\xC0") + 5, 4, "NNNN");
   CHECK_REFUSED(Photo::from_content(content), "250 megapixels");
+  CHECK_REFUSED(Photo::from_content(encoded(leaf(), ".png").replace(17, 1, "N")), "250 megapixels");
+  CHECK_REFUSED(Photo::from_content(encoded(leaf(), ".bmp").replace(20, 1, "N")), "250 megapixels");
 }
 
 BOOST_AUTO_TEST_CASE(the_search_skips_clutter_and_survives_link_loops) {

@@ -1,3 +1,4 @@
+#include "engine/data/dataset.h"
 #include "engine/pipeline/learning_stage.h"
 #include "engine/run/train.h"
 #include "tests/support/support.h"
@@ -107,7 +108,9 @@ BOOST_AUTO_TEST_CASE(truth_replaces_the_prediction_unless_asked_otherwise) {
   for (const auto& [source, leaves] :
        {std::pair<std::string, std::string>{"truth", "1"}, {"prediction", "0"}}) {
     Pipeline learner = open_untrained(find_pipeline(file), own, {{"count.learn_from=" + source}});
-    phyto::train(learner, {.datasets = {folder / "data"}, .output = folder / source});
+    TrainingData data;
+    data.add("data", read_dataset(folder / "data"), 0);
+    phyto::train(learner, data, {.output = folder / source});
     BOOST_TEST(dynamic_cast<const CountsLeaves&>(learner.stage(1)).seen == leaves);
   }
 }
