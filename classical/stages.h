@@ -11,6 +11,8 @@ void add_otsu_lesions(Registry& registry);
 void add_yellowing(Registry& registry);
 void add_swatches(Registry& registry);
 void add_photo_checks(Registry& registry);
+void add_fill_holes(Registry& registry);
+void add_trim_soil(Registry& registry);
 void add_window_detectors(Registry& registry);
 void add_fhog_detector(Registry& registry);
 void add_saliency_classifier(Registry& registry);

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage, stats
 from sklearn import metrics
@@ -20,7 +21,7 @@ COUNT = 60
 RANDOM = np.random.default_rng(0)
 
 
-def severity_figures(truth: Any, estimate: Any) -> dict[str, float]:
+def severity_figures(truth: NDArray[Any], estimate: NDArray[Any]) -> dict[str, float]:
     r = stats.pearsonr(truth, estimate).statistic
     errors = estimate - truth
     ccc = 2 * np.cov(truth, estimate, bias=True)[0, 1]
@@ -43,14 +44,14 @@ def severity_figures(truth: Any, estimate: Any) -> dict[str, float]:
     }
 
 
-def lesion_objects(truth: Any, found: Any) -> tuple[int, int, int]:
+def lesion_objects(truth: NDArray[Any], found: NDArray[Any]) -> tuple[int, int, int]:
     (a, drawn), (b, seen) = (ndimage.label(mask == 2, np.ones((3, 3))) for mask in (truth, found))
     shared = metrics.cluster.contingency_matrix(a.ravel(), b.ravel())
     iou = shared / (shared.sum(0) + shared.sum(1, keepdims=True) - shared)
     return int((iou[1:, 1:] > 0.5).sum()), seen, drawn
 
 
-def pixel_figures(truth: Any, found: Any) -> dict[str, float]:
+def pixel_figures(truth: NDArray[Any], found: NDArray[Any]) -> dict[str, float]:
     hits, seen, drawn = np.sum([lesion_objects(*p) for p in zip(truth, found, strict=True)], 0)
     pair = truth.ravel(), found.ravel()
     return {
@@ -66,7 +67,7 @@ def pixel_figures(truth: Any, found: Any) -> dict[str, float]:
     }
 
 
-def class_figures(truth: Any, answers: Any) -> dict[str, Any]:
+def class_figures(truth: NDArray[Any], answers: NDArray[Any]) -> dict[str, Any]:
     scores = metrics.precision_recall_fscore_support(truth, answers)
     return {
         "accuracy": metrics.accuracy_score(truth, answers),
@@ -76,7 +77,7 @@ def class_figures(truth: Any, answers: Any) -> dict[str, Any]:
     }
 
 
-def confused(values: Any) -> Any:
+def confused(values: NDArray[Any]) -> NDArray[Any]:
     return np.where(RANDOM.random(values.shape) < 0.7, values, RANDOM.integers(0, 3, values.shape))
 
 
@@ -86,7 +87,9 @@ def main(folder: Path) -> int:
     truth = RANDOM.normal(20, 25, COUNT).clip(0, 100)
     estimate = (truth + RANDOM.normal(2, 9, COUNT)).clip(0, 100)
     blocks = RANDOM.choice(3, (COUNT, 8, 8), p=(0.3, 0.55, 0.15))
-    masks, found = (np.kron(b, np.ones((3, 3))).astype(np.uint8) for b in (blocks, confused(blocks)))
+    masks, found = (
+        np.kron(b, np.ones((3, 3))).astype(np.uint8) for b in (blocks, confused(blocks))
+    )
     (folder / "found").mkdir()
     index, table = "image,mask,label,severity_pct\n", "image,label,severity_pct\n"
     for i in range(COUNT):
@@ -113,7 +116,9 @@ def main(folder: Path) -> int:
         for key, value in figures.items()
     }
     worst = max(differences, key=differences.__getitem__)
-    print(f"{len(differences)} figures; the greatest difference is {differences[worst]:.1e} ({worst})")
+    print(
+        f"{len(differences)} figures; the greatest difference is {differences[worst]:.1e} ({worst})"
+    )
     return int(differences[worst] > 1e-9)
 
 

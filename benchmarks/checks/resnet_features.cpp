@@ -32,8 +32,8 @@ int main(int argc, char** argv) try {
   for (const auto& [name, runtime] :
        {std::pair("onednn", deep::cpu_runtime()), {"libtorch", deep::torch_runtime("cpu")}}) {
     int level = 0;
-    for (Tensor& maps :
-         runtime.open(graph, weights, Precision::float32)->run(saved.tensor("input"), levels)) {
+    for (Tensor& maps : runtime.open(graph, weights, deep::Precision::float32)
+                            ->run(saved.tensor("input"), levels)) {
       saved.tensors[name + std::to_string(level++)] = std::move(maps);
     }
   }

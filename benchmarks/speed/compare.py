@@ -29,13 +29,13 @@ def rows(split: str) -> list[dict[str, str]]:
         return [row for row in csv.DictReader(index) if row["split"] == split]
 
 
-def tensors(split: str) -> tuple[Any, Any]:
+def tensors(split: str) -> tuple[torch.Tensor, torch.Tensor]:
     images = [network_input(cv2.imread(str(DATA / row["image"]))) for row in rows(split)]
     masks = [Image.open(DATA / row["mask"]).resize(SIZE, 0) for row in rows(split)]
     return torch.from_numpy(np.concatenate(images)), torch.from_numpy(np.stack(masks)).long()
 
 
-def lesion_iou(network: Any, images: Any, masks: Any) -> float:
+def lesion_iou(network: torch.nn.Module, images: torch.Tensor, masks: torch.Tensor) -> float:
     with torch.inference_mode():
         found = torch.cat([network.eval()(part).argmax(1) == 2 for part in images.split(5)])
     return float((found & (masks == 2)).sum() / (found | (masks == 2)).sum())

@@ -15,17 +15,20 @@ import torch
 from common import ROOT, THREADS, output_of, report, seconds
 from onnxruntime import quantization
 from safetensors.torch import load_file
+from torch import Tensor
 from torch.nn import functional
 
 NETWORKS = (("resnet18", "unet"), ("resnet50", "attention"), ("xception", "deeplabv3plus"))
 IMAGE = np.random.default_rng(0).uniform(0, 255, (1, 3, 512, 512)).astype(np.float32)
 
 
-def apply(node: dict[str, Any], inputs: list[Any], weights: dict[str, Any], training: bool) -> Any:
+def apply(
+    node: dict[str, Any], inputs: list[Tensor], weights: dict[str, Tensor], training: bool
+) -> Tensor:
     """One node of Phyto's graph; the numbers are those of `deep::Op`."""
     x = inputs[0]
-    
-    def own(part: str) -> Any:
+
+    def own(part: str) -> Tensor:
         return weights.get(f"{node['name']}.{part}")
 
     window = (node["stride"], node["padding"])
@@ -49,7 +52,9 @@ def apply(node: dict[str, Any], inputs: list[Any], weights: dict[str, Any], trai
     return operators[node["op"]]()
 
 
-def forward(nodes: list[dict[str, Any]], weights: dict[str, Any], x: Any, training: bool) -> Any:
+def forward(
+    nodes: list[dict[str, Any]], weights: dict[str, Tensor], x: Tensor, training: bool
+) -> Tensor:
     last_use = {value: i for i, node in enumerate(nodes) for value in node["inputs"]}
     values = {0: x}
     for i, node in enumerate(nodes[1:], 1):
@@ -74,7 +79,7 @@ def on_onnx_runtime(file: Path, threads: int) -> Callable[[], object]:
     return lambda: session.run(None, {"image": IMAGE})
 
 
-def on_openvino(model: Any, threads: int) -> Callable[[], object]:
+def on_openvino(model: openvino.Model, threads: int) -> Callable[[], object]:
     settings = {"INFERENCE_NUM_THREADS": threads, "ENABLE_CPU_PINNING": False}
     request = openvino.compile_model(model, "CPU", settings).create_infer_request()
     return lambda: request.infer(IMAGE, share_inputs=True)
@@ -92,13 +97,13 @@ def quantized_for_onnx_runtime(file: Path) -> Path:
     return result
 
 
-def quantized_for_openvino(file: Path, examples: list[Any]) -> Any:
+def quantized_for_openvino(file: Path, examples: list[Any]) -> openvino.Model:
     model = openvino.Core().read_model(file)
     model.reshape(examples[0].shape)
     return nncf.quantize(model, nncf.Dataset(examples), subset_size=len(examples))
 
 
-def stock_step_milliseconds(nodes: list[dict[str, Any]], weights: dict[str, Any]) -> float:
+def stock_step_milliseconds(nodes: list[dict[str, Any]], weights: dict[str, Tensor]) -> float:
     learned = [maps.requires_grad_() for name, maps in weights.items() if "running" not in name]
     optimizer = torch.optim.Adam(learned)
     images, labels = torch.randn(8, 3, 256, 256), torch.randint(3, (8, 256, 256))

@@ -8,26 +8,30 @@ import sys
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    import torch
 
 SIZE = (512, 256)
 THREADS = len(os.sched_getaffinity(0))
 
 
-def network_input(bgr: Any) -> Any:
+def network_input(bgr: NDArray[Any]) -> NDArray[Any]:
     rgb = cv2.resize(bgr, SIZE, interpolation=cv2.INTER_AREA)[..., ::-1]
     scaled = (rgb / 255 - (0.485, 0.456, 0.406)) / (0.229, 0.224, 0.225)
     return scaled.transpose(2, 0, 1)[None].astype(np.float32)
 
 
-def severity(classes: Any) -> float:
+def severity(classes: NDArray[Any]) -> float:
     return float(100 * np.count_nonzero(classes == 2) / max(1, np.count_nonzero(classes)))
 
 
-def smp_unet(pretrained: bool) -> Any:
+def smp_unet(pretrained: bool) -> "torch.nn.Module":
     import segmentation_models_pytorch as smp
 
     return smp.Unet("tu-resnet18", encoder_weights="imagenet" if pretrained else None, classes=3)

@@ -35,11 +35,9 @@ bool is_blurred(const cv::Mat& grey, const cv::Mat1b& edges, const cv::Mat& regi
          1.3 * Histogram::of(contrast(softer), region).quantile(0.99);
 }
 
-bool is_cropped(const cv::Mat& leaves) {
-  const cv::Rect inside(1, 1, std::max(1, leaves.cols - 2), std::max(1, leaves.rows - 2));
-  const int area = cv::countNonZero(leaves);
-  return area - cv::countNonZero(leaves(inside & cv::Rect({}, leaves.size()))) >
-         0.1 * std::sqrt(area);  // More than a stalk.
+int on_border(const cv::Mat& mask) {
+  const cv::Rect inside(1, 1, std::max(1, mask.cols - 2), std::max(1, mask.rows - 2));
+  return cv::countNonZero(mask) - cv::countNonZero(mask(inside & cv::Rect({}, mask.size())));
 }
 
 bool are_touching(const Raster& ids, std::size_t count) {
@@ -70,9 +68,10 @@ class PhotoChecks : public Stage {
     for (const auto& [flag, raised] :
          {std::pair{"blur", is_blurred(grey, edges, around)},
           {"glare", share((colours.value > 235) & (colours.saturation < 30), leaves) > 0.02},
-          {"cropped_leaf", is_cropped(leaves)},
+          {"cropped_leaf", on_border(leaves) > 0.1 * std::sqrt(cv::countNonZero(leaves))},
           {"touching_leaves", are_touching(ids, found.items.size())},
-          {"natural_ground", share(coloured & (edges > 3), ~grown(leaves, 2)) > 0.3}}) {
+          {"natural_ground", share(coloured & (edges > 3), ~grown(leaves, 2)) > 0.3 ||
+                                 on_border(leaves) > 0.6 * (leaves.rows + leaves.cols)}}) {
       if (raised) scene.flags.insert(flag);
     }
   }

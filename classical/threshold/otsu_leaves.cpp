@@ -2,30 +2,15 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "classical/instances/gaps.h"
 #include "classical/stages.h"
 #include "classical/threshold/histogram.h"
-#include "engine/scene/runs.h"
 
 namespace phyto::classical {
 namespace {
 
 // In the units of `colour_distance`; noise and uneven light stay under it.
 constexpr int least_distance = 35;
-
-// The pixels along the frame, which are taken to be mostly ground.
-cv::Mat3b border_of(const cv::Mat3b& image) {
-  cv::Mat3b border;
-  for (const int y : {0, image.rows - 1}) border.push_back(image.row(y).t());
-  for (const int x : {0, image.cols - 1}) border.push_back(image.col(x));
-  return border;
-}
-
-cv::Vec3f median_colour(const cv::Mat3b& pixels) {
-  std::vector<cv::Mat1b> planes;
-  cv::split(pixels, planes);
-  return cv::Vec3i(Histogram::of(planes[0]).median(), Histogram::of(planes[1]).median(),
-                   Histogram::of(planes[2]).median());
-}
 
 // How far each pixel is from the ground's colour under any light, so that shadows and dark corners
 // stay ground. It is relative to the pixel's brightness, so that dark leaves stand out like pale
@@ -56,32 +41,6 @@ cv::Mat1b colour_distance(const cv::Mat3b& image, cv::Vec3f ground) {
     out[i] = static_cast<uchar>(std::min(255.0F, 1000 * apart / (length(b, g, r) + dark_noise)));
   }
   return distance;
-}
-
-// An enclosed gap is tissue, such as a grey lesion, unless it is large and shows the ground.
-void fill_gaps(cv::Mat1b& mask, const cv::Mat3b& image, const cv::Vec3f& ground) {
-  struct Gap {
-    cv::Vec3d colour;
-    double pixels = 0;
-    bool open = false;
-  };
-  cv::Mat1i ids;
-  std::vector<Gap> gaps(cv::connectedComponents(~mask, ids, 4));
-  for_each_run(ids, [&](int id, int y, int begin, int end) {
-    Gap& gap = gaps[id];
-    gap.open |= y == 0 || y == ids.rows - 1 || begin == 0 || end == ids.cols;
-    if (gap.open) return;
-    gap.pixels += end - begin;
-    for (int x = begin; x < end; ++x) gap.colour += image(y, x);
-  });
-  const double speck = 0.0002 * cv::countNonZero(mask);
-  for_each_run(ids, [&](int id, int y, int begin, int end) {
-    const Gap& gap = gaps[id];
-    if (gap.open) return;
-    const bool shows_ground =
-        cv::norm(gap.colour / gap.pixels - cv::Vec3d(ground)) < 12 + (0.15 * cv::norm(ground));
-    if (gap.pixels < speck || !shows_ground) std::fill(mask[y] + begin, mask[y] + end, 255);
-  });
 }
 
 // Whether the border is mostly of the ground's colour, and smooth along its length.
@@ -139,7 +98,10 @@ class OtsuLeaves : public Stage {
         no_ground ? least_distance : std::max(least_distance, Histogram::of(distance).otsu());
     cv::Mat1b mask;
     cv::morphologyEx(distance > threshold, mask, cv::MORPH_OPEN, cv::Mat());
-    fill_gaps(mask, smooth, ground);
+    // An enclosed gap is tissue, such as a grey lesion, unless it is large and shows the ground.
+    const double speck = 0.0002 * cv::countNonZero(mask);
+    fill_gaps(mask, smooth,
+              [&](const Gap& gap) { return gap.pixels < speck || !gap.shows(ground); });
     scene.leaves = Leaves::from_mask(image.with(mask),
                                      min_photo_pct_ / 100 * static_cast<double>(mask.total()),
                                      min_largest_pct_ / 100);

@@ -117,7 +117,7 @@ void add_yellowing(Registry& registry) {
              "It must also be this many degrees under the leaf's greenest tenth.",
              {{0, 160}}},
             {"min_lesion_pct",
-             0.03,
+             0.1,
              "A leaf is healthy unless a lesion found earlier covers this percentage of it...",
              {{0, 100}}},
             {"min_patch_pct", 3.0, "...or one yellowed patch covers this.", {{0, 100}}}},

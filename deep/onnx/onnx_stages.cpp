@@ -146,6 +146,7 @@ class OnnxSegment : public OnnxStage {
       throw Error("a segmenter's output must be [1, classes, height, width]");
     const cv::Size own = cv::Size_<std::int64_t>(scores.shape[3], scores.shape[2]);
     std::vector<cv::Mat> planes;
+    planes.reserve(scores.shape[1]);
     for (std::int64_t c = 0; c < scores.shape[1]; ++c)
       planes.push_back(resized(cv::Mat(own, CV_32F, &scores.values[c * own.area()]), size));
     Tensor result = Tensor::filled({1, size.height, size.width, scores.shape[1]});

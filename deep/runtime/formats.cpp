@@ -1,6 +1,7 @@
 #include "deep/runtime/formats.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "engine/core/parallel.h"
 
@@ -13,13 +14,15 @@ using Type = dnnl::memory::data_type;
 bool keeps_format(Op op) { return op == Op::max_pool || op == Op::resize || op == Op::dropout; }
 
 bool takes_any_format(Op op) {
-  return op == Op::conv || op == Op::transposed_conv || op == Op::concat || op == Op::add || op == Op::multiply;
+  return op == Op::conv || op == Op::transposed_conv || op == Op::concat || op == Op::add ||
+         op == Op::multiply;
 }
 
 }  // namespace
 
 Format narrow_format(Value value, Precision precision, const Tensors& weights) {
-  if (precision != Precision::int8) return {precision == Precision::bfloat16 ? Type::bf16 : Type::f32};
+  if (precision != Precision::int8)
+    return {precision == Precision::bfloat16 ? Type::bf16 : Type::f32};
   const std::vector<float>& ranges = weights.at(ranges_name).values;
   const float least = ranges.at(2 * value);
   const float magnitude = std::max({-least, ranges.at((2 * value) + 1), 1e-6F});
@@ -31,10 +34,10 @@ std::vector<Format> choose_formats(const Graph& graph, const std::vector<Value>&
   const std::vector<FusedNode> steps = fuse(graph, wanted);
   std::vector<bool> exact(graph.nodes.size());
   for (const Value value : wanted) exact[value] = true;
-  for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-    const Node& node = graph.nodes[step->first];
+  for (const FusedNode& step : std::views::reverse(steps)) {
+    const Node& node = graph.nodes[step.first];
     if (keeps_format(node.op)) {
-      if (exact[step->last]) exact[node.inputs[0]] = true;
+      if (exact[step.last]) exact[node.inputs[0]] = true;
     } else if (!takes_any_format(node.op)) {
       for (const Value input : node.inputs) exact[input] = true;
     }
@@ -61,7 +64,8 @@ Tensor measure_ranges(const Graph& graph, const Runner& runner, const Tensor& ex
   std::vector<std::vector<float>> extremes(2 * values.size(), std::vector<float>(count));
   parallel_for(count, [&](std::size_t i) {
     const auto first = examples.values.begin() + (static_cast<std::ptrdiff_t>(i) * each);
-    const std::vector<Tensor> maps = runner.run({{1, examples.shape[1], examples.shape[2], 3}, {first, first + each}}, values);
+    const std::vector<Tensor> maps =
+        runner.run({{1, examples.shape[1], examples.shape[2], 3}, {first, first + each}}, values);
     for (std::size_t v = 0; v < values.size(); ++v) {
       const auto [least, greatest] = std::ranges::minmax(maps[v].values);
       extremes[2 * v][i] = -least;
@@ -72,7 +76,8 @@ Tensor measure_ranges(const Graph& graph, const Runner& runner, const Tensor& ex
   for (std::size_t e = 0; e < extremes.size(); ++e) {
     // The most extreme tenth of the examples saturate, so that the rest keep finer steps.
     std::ranges::sort(extremes[e]);
-    ranges.values[(2 * values[e / 2]) + (e % 2)] = (e % 2 == 0 ? -1.0F : 1.0F) * extremes[e][count * 9 / 10];
+    ranges.values[(2 * values[e / 2]) + (e % 2)] =
+        (e % 2 == 0 ? -1.0F : 1.0F) * extremes[e][count * 9 / 10];
   }
   return ranges;
 }

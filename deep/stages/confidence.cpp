@@ -32,7 +32,9 @@ void Confidence::learn(const std::vector<Reading>& training, const std::vector<R
   if (training.empty()) return;
 
   cv::Mat1f rows;
-  for (const Reading& reading : training) rows.push_back(cv::Mat1f(reading.features).t());
+  for (const Reading& reading : training)
+    rows.push_back(
+        cv::Mat1f(reading.features).reshape(1, {1, static_cast<int>(reading.features.size())}));
   cv::reduce(rows, trial.centre_, 0, cv::REDUCE_AVG);
   for (const Reading& reading : training) trial.known_.push_back(trial.direction(reading.features));
   std::vector<double> likenesses;

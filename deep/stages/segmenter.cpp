@@ -23,6 +23,11 @@ cv::Mat heat_map(Tensor& maps, cv::Size input, cv::Size picture) {
   return magnitude;
 }
 
+Targets targets_of(const Weights& weights) {
+  const std::string& gives = weights.note("gives");
+  return {gives.starts_with("leaves"), gives.ends_with("lesions")};
+}
+
 class Segmenter : public NetworkStage {
  public:
   static std::vector<Option> options() {
@@ -99,14 +104,16 @@ class Segmenter : public NetworkStage {
 
   Learned fit(const Samples& training, const FitContext& context) const override {
     const Stopwatch watch;
-    const Targets targets{
+    const Targets outlined{
         role_.leaves && std::ranges::any_of(training.examples(), &Example::outlines_leaves),
         role_.lesions && std::ranges::any_of(training.examples(), &Example::outlines_lesions)};
-    if (targets.classes() == 1) {
+    if (outlined.classes() == 1) {
       throw Error(fmt::format("it needs training photos with `mask`{}{}",
                               role_.leaves ? " or `leaf_mask`" : "",
                               role_.lesions ? " or `lesion_mask`" : ""));
     }
+    // Fine-tuning on lesions alone must not make it forget the leaves.
+    const Targets targets = context.start ? targets_of(*context.start) : outlined;
     const auto labelled = std::bind_front(&Targets::labelled_in, targets);
     const auto prepare = [&](const Sample& sample) {
       return label_pixels(picture_of(sample.scene), sample.truth, targets);
@@ -146,8 +153,7 @@ class Segmenter : public NetworkStage {
   }
 
   void load(const Weights& weights) override {
-    const std::string& gives = weights.note("gives");
-    targets_ = {gives.starts_with("leaves"), gives.ends_with("lesions")};
+    targets_ = targets_of(weights);
     open(build(targets_), weights);
   }
 

@@ -14,17 +14,27 @@ namespace {
 void claim_output(const BenchRequest& request) {
   const fs::path& folder = request.output;
   const bool ours = fs::exists(folder / bench_file);
-  const Json data = {fs::canonical(request.data), request.test_data.empty() ? "" : fs::canonical(request.test_data)};
-  if (!request.overwrite && !ours && holds_files(folder)) throw occupied(folder, "files that are not a Phyto comparison");
-  if (!request.overwrite && ours && Json::parse(read_text(folder / bench_file)).at("data") != Json::parse(to_text(data))) throw occupied(folder, "a comparison on other data");
+  const Json data = {fs::canonical(request.data),
+                     request.test_data.empty() ? "" : fs::canonical(request.test_data)};
+  if (!request.overwrite && !ours && holds_files(folder))
+    throw occupied(folder, "files that are not a Phyto comparison");
+  if (!request.overwrite && ours &&
+      Json::parse(read_text(folder / bench_file)).at("data") != Json::parse(to_text(data)))
+    throw occupied(folder, "a comparison on other data");
   for (const char* name : {"cells", "folds", "plots"}) {
-    if (!ours && holds_files(folder / name)) throw Error((folder / name).string() + " is not Phyto's, and a comparison needs that name; choose another folder");
+    if (!ours && holds_files(folder / name))
+      throw Error((folder / name).string() +
+                  " is not Phyto's, and a comparison needs that name; choose another folder");
   }
   // A run that is cut short must not leave the last one's report to pass for its own.
   for (const char* name : comparison_files) fs::remove_all(folder / name);
   fs::remove_all(folder / "folds");
+  remove_partial_files(folder);
   if (request.overwrite) fs::remove_all(folder / "cells");
-  write_file(folder / bench_file, to_text({{"format", 1}, {"data", data}, {"arguments", request.arguments}, {"working_folder", fs::current_path()}}));
+  write_file(folder / bench_file, to_text({{"format", 1},
+                                           {"data", data},
+                                           {"arguments", request.arguments},
+                                           {"working_folder", fs::current_path()}}));
 }
 
 Examples second_set(const BenchRequest& request) {
@@ -43,8 +53,11 @@ void mark_finished(const BenchRequest& request, const std::string& job) {
 void take_over_cells(const BenchRequest& request, const std::string& job) {
   for (const fs::path& part : request.parts) {
     if (Json::parse(read_text(part / bench_file)).at("job") != job)
-      throw Error("the pipelines or data have changed since " + part.string() + " was made; run the shards again");
-    if (fs::exists(part / "cells")) fs::copy(part / "cells", request.output / "cells", fs::copy_options::recursive | fs::copy_options::overwrite_existing);
+      throw Error("the pipelines or data have changed since " + part.string() +
+                  " was made; run the shards again");
+    if (fs::exists(part / "cells"))
+      fs::copy(part / "cells", request.output / "cells",
+               fs::copy_options::recursive | fs::copy_options::overwrite_existing);
   }
 }
 
@@ -57,22 +70,28 @@ struct Lineup {
 Lineup line_up(const BenchRequest& request, Registry& registry) {
   std::deque<Entrant> entrants;
   std::vector<std::string> names;
-  for (const Contender& contender : request.suite.contenders) names.push_back(entrants.emplace_back(contender, request, registry).name());
-  if (const std::string& baseline = request.suite.baseline; !baseline.empty() && std::ranges::count(names, baseline) == 0) throw unknown_name("baseline", baseline, names);
+  names.reserve(request.suite.contenders.size());
+  for (const Contender& contender : request.suite.contenders)
+    names.push_back(entrants.emplace_back(contender, request, registry).name());
+  if (const std::string& baseline = request.suite.baseline;
+      !baseline.empty() && std::ranges::count(names, baseline) == 0)
+    throw unknown_name("baseline", baseline, names);
   if (!request.suite.metric.empty()) metric_named(request.suite.metric);
-  Folds folds(read_dataset(request.data, request.roles), second_set(request), request.suite.folds, request.seed,
-                    request.folds_only || std::ranges::any_of(entrants, &Entrant::trains));
+  Folds folds(read_dataset(request.data, request.roles), second_set(request), request.suite.folds,
+              request.seed, request.folds_only || std::ranges::any_of(entrants, &Entrant::trains));
   std::string job;
   for (const Entrant& entrant : entrants) {
     entrant.require_unseen(folds);
-    job = checksum(job + entrant.fingerprint(folds));
+    job += entrant.fingerprint(folds);
   }
-  return {std::move(entrants), std::move(folds), job};
+  return {std::move(entrants), std::move(folds), checksum(job)};
 }
 
 }  // namespace
 
-std::string bench_job(const BenchRequest& request, Registry& registry) { return line_up(request, registry).job; }
+std::string bench_job(const BenchRequest& request, Registry& registry) {
+  return line_up(request, registry).job;
+}
 
 BenchSummary bench(const BenchRequest& request, Registry& registry, const Progress& progress) {
   progress("bench", 0, "checking the split");
@@ -91,8 +110,16 @@ BenchSummary bench(const BenchRequest& request, Registry& registry, const Progre
   for (Entrant& entrant : entrants) {
     for (const Entrant::Cell& cell : entrant.cells(folds)) {
       if (request.shard && !request.shard->holds(number++)) continue;
-      const std::string prefix = entrant.name() + (entrant.cells(folds).size() > 1 ? fmt::format(", fold {}, seed {}: ", cell.fold + 1, request.seed + cell.repeat) : ": ");
-      if (entrant.finish(cell, folds, [&](const std::string& task, double done, const std::string& status) { progress(prefix + task, done, status); })) ++summary.reused;
+      const std::string prefix =
+          entrant.name() +
+          (entrant.cells(folds).size() > 1
+               ? fmt::format(", fold {}, seed {}: ", cell.fold + 1, request.seed + cell.repeat)
+               : ": ");
+      if (entrant.finish(cell, folds,
+                         [&](const std::string& task, double done, const std::string& status) {
+                           progress(prefix + task, done, status);
+                         }))
+        ++summary.reused;
     }
   }
   for (Entrant& entrant : entrants) {
@@ -100,7 +127,8 @@ BenchSummary bench(const BenchRequest& request, Registry& registry, const Progre
       progress(entrant.name() + ": timing", 0, "");
       entrant.time(folds);
     }
-    if (!entrant.failure().empty()) summary.failures.push_back(entrant.name() + ": " + entrant.failure());
+    if (!entrant.failure().empty())
+      summary.failures.push_back(entrant.name() + ": " + entrant.failure());
   }
   if (request.shard) {
     mark_finished(request, job);
@@ -109,7 +137,10 @@ BenchSummary bench(const BenchRequest& request, Registry& registry, const Progre
   const Comparison comparison = compare(entrants, folds, request);
   summary.text = write_comparison(comparison, request.output);
   for (const Standing& standing : comparison.standings) {
-    if (!standing.failed_photos.empty()) summary.failures.push_back(fmt::format("{} failed on {} photos, such as {}", standing.name(), standing.failed_photos.size(), standing.failed_photos[0]));
+    if (!standing.failed_photos.empty())
+      summary.failures.push_back(fmt::format("{} failed on {} photos, such as {}", standing.name(),
+                                             standing.failed_photos.size(),
+                                             standing.failed_photos[0]));
   }
   return summary;
 }

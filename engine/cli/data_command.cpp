@@ -13,20 +13,27 @@ namespace phyto::cli {
 namespace {
 
 void declare(po::options_description_easy_init add) {
-  add("output,o", po::value<std::string>()->value_name("FILE"), "check: the sheet of overlays (default: phyto-data-check.jpg); split: the new index (default: index.csv in DATASET)");
-  add("val", po::value<double>()->value_name("PCT")->default_value(15), "split: the share for validation");
-  add("test", po::value<double>()->value_name("PCT")->default_value(15), "split: the share for testing");
+  add("output,o", po::value<std::string>()->value_name("FILE"),
+      "check: the sheet of overlays (default: phyto-data-check.jpg); split: the new index "
+      "(default: index.csv in DATASET, or split.csv if it has one)");
+  add("val", po::value<double>()->value_name("PCT")->default_value(15),
+      "split: the share for validation");
+  add("test", po::value<double>()->value_name("PCT")->default_value(15),
+      "split: the share for testing");
   add("seed", po::value<int>()->value_name("N")->default_value(0), "split: the seed");
   add("overwrite", "replace FILE");
 }
 
 void refuse_existing(const fs::path& file, const Invocation& call) {
-  if (fs::exists(file) && !call.has("overwrite")) throw Error(file.string() + " exists; choose another file with -o, or pass --overwrite");
+  if (fs::exists(file) && !call.has("overwrite"))
+    throw Error(file.string() + " exists; choose another file with -o, or pass --overwrite");
 }
 
 void print_counts(const std::map<std::string, std::map<std::string, int>>& counts) {
   fmt::print("{:<32} {:>7} {:>7} {:>7}\n", "", "train", "val", "test");
-  for (auto [kind, splits] : counts) fmt::print("{:<32} {:>7} {:>7} {:>7}\n", printable(kind), splits["train"], splits["val"], splits["test"]);
+  for (auto [kind, splits] : counts)
+    fmt::print("{:<32} {:>7} {:>7} {:>7}\n", printable(kind), splits["train"], splits["val"],
+               splits["test"]);
 }
 
 ExitStatus check(Invocation& call) {
@@ -44,10 +51,19 @@ ExitStatus check(Invocation& call) {
 
 ExitStatus split(Invocation& call) {
   const fs::path source = call.operands[1];
-  const fs::path index = call.has("output") ? fs::path(call.get("output")) : (fs::is_directory(source) ? source / "index.csv" : source);
+  const fs::path given = fs::is_directory(source) ? source / "index.csv" : source;
+  const fs::path index = call.has("output")
+                             ? fs::path(call.get("output"))
+                             : (fs::exists(given) ? given.parent_path() / "split.csv" : given);
+  if (fs::exists(given) && fs::exists(index) && fs::equivalent(index, given))
+    throw Error(
+        index.string() +
+        " is the data set's own index, which is never changed; choose another file with -o");
   refuse_existing(index, call);
-  const std::vector shares{100 - call.get<double>("val") - call.get<double>("test"), call.get<double>("val"), call.get<double>("test")};
-  if (!(std::ranges::min(shares) >= 0 && shares[0] > 0)) throw Error("--val and --test must be 0 or more, and under 100 together");
+  const std::vector shares{100 - call.get<double>("val") - call.get<double>("test"),
+                           call.get<double>("val"), call.get<double>("test")};
+  if (std::ranges::min(shares) < 0 || !std::isnormal(shares[0]))
+    throw Error("--val and --test must be 0 or more, and under 100 together");
   Examples examples = read_dataset(source, call.roles());
   group_duplicates(examples, find_duplicates(examples));
   const std::vector<std::size_t> parts = stratified_parts(examples, shares, call.get<int>("seed"));
@@ -72,8 +88,15 @@ ExitStatus run(Invocation& call) {
 }  // namespace
 
 Command data_command() {
-  return {.name = "data", .usage = "phyto data check|split DATASET [-o FILE]", .summary = "Check a data set's labels, copies and leaks, or write a grouped split",
-          .example = "phyto data check samples", .least_operands = 2, .most_operands = 2, .reads_labels = true, .declare = declare, .run = run};
+  return {.name = "data",
+          .usage = "phyto data check|split DATASET [-o FILE]",
+          .summary = "Check a data set's labels, copies and leaks, or write a grouped split",
+          .example = "phyto data check samples",
+          .least_operands = 2,
+          .most_operands = 2,
+          .reads_labels = true,
+          .declare = declare,
+          .run = run};
 }
 
 }  // namespace phyto::cli

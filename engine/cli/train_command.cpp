@@ -2,9 +2,9 @@
 
 #include "engine/cli/command.h"
 #include "engine/cli/terminal.h"
+#include "engine/data/dataset.h"
 #include "engine/io/json.h"
 #include "engine/run/train.h"
-#include "engine/data/dataset.h"
 
 namespace phyto::cli {
 namespace {
@@ -15,15 +15,20 @@ void declare(po::options_description_easy_init add) {
   add("output,o", po::value<std::string>()->value_name("MODEL")->required(),
       "the folder for the model");
   declare_budget(add);
-add("seed", po::value<int>()->value_name("N")->default_value(0),
+  add("seed", po::value<int>()->value_name("N")->default_value(0),
       "the seed of every random choice");
   add("overwrite", "replace an earlier model in MODEL");
 }
 
 ExitStatus run(Invocation& call) {
   const PipelineSource source = find_pipeline(call.operands[0]);
-  const TrainRequest request{.output = call.get("output"), .budget = call.budget(), .seed = call.get<int>("seed"), .overwrite = call.has("overwrite"),
-                             .pipeline_name = source.name, .device = call.get("device"), .earlier_model = source.model};
+  const TrainRequest request{.output = call.get("output"),
+                             .budget = call.budget(),
+                             .seed = call.get<int>("seed"),
+                             .overwrite = call.has("overwrite"),
+                             .pipeline_name = source.name,
+                             .device = call.get("device"),
+                             .earlier_model = source.model};
   Pipeline pipeline = open_untrained(source, call.registry, call.settings());
   TrainingData data;
   for (const std::string& path : call.get<std::vector<std::string>>("data")) {
@@ -35,20 +40,19 @@ ExitStatus run(Invocation& call) {
   fmt::print("On the validation photos:\n");
   print_figures(figures);
   fmt::print("\nModel: {}\n", request.output.string());
-  return all_done;
+  return figures.at("failed") == 0 ? all_done : some_failed;
 }
 
 }  // namespace
 
 void declare_budget(po::options_description_easy_init add) {
-add("minutes", po::value<double>()->value_name("N"), "fit the whole training into this time");
+  add("minutes", po::value<double>()->value_name("N"), "fit the whole training into this time");
   add("steps", po::value<int>()->value_name("N"),
       "train each network for this many steps, repeatably");
-  }
+}
 
 Budget Invocation::budget() const {
-  if (has("minutes") && has("steps"))
-    throw Error("pass either --minutes or --steps, not both");
+  if (has("minutes") && has("steps")) throw Error("pass either --minutes or --steps, not both");
   if (has("minutes")) {
     const auto minutes = get<double>("minutes");
     if (!std::isfinite(minutes) || minutes <= 0) throw Error("--minutes must be over 0");
@@ -66,7 +70,8 @@ Command train_command() {
       .summary = "Fit a pipeline to labelled photos and save it as a model",
       .example = "phyto train cucumber-svm-cnn --data samples -o model --minutes 1",
       .least_operands = 1,
-      .runs_pipeline = true, .reads_labels = true,
+      .runs_pipeline = true,
+      .reads_labels = true,
       .declare = declare,
       .run = run};
 }

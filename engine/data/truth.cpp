@@ -20,11 +20,14 @@ struct Frame {
 
   // Labels that fit the photo only as it is stored were drawn by a tool that ignores EXIF.
   int turn_for(cv::Size labels, const fs::path& file) const {
-    const auto fits = [&](double shape) { return std::abs(std::log(shape / size.aspectRatio())) <= 0.02; };
+    const auto fits = [&](double shape) {
+      return std::abs(std::log(shape / size.aspectRatio())) <= 0.02;
+    };
     if (fits(labels.aspectRatio())) return 1;
     if (orientation > 4 && fits(1 / labels.aspectRatio())) return orientation;
-    throw Error(fmt::format("the labels {} are {} x {}, which does not fit their upright photo of {} x {}",
-                            file.string(), labels.width, labels.height, size.width, size.height));
+    throw Error(
+        fmt::format("the labels {} are {} x {}, which does not fit their upright photo of {} x {}",
+                    file.string(), labels.width, labels.height, size.width, size.height));
   }
 
   Raster fitted(const cv::Mat& labels, const fs::path& file) const {
@@ -37,7 +40,9 @@ struct Frame {
     for (const cv::Rect2d& box : painted.boxes) {
       const auto place = [&](cv::Point2d point) {
         point = {point.x / painted.tissue.cols, point.y / painted.tissue.rows};
-        if (turn > 4) point = {turn == 6 || turn == 7 ? 1 - point.y : point.y, turn > 6 ? 1 - point.x : point.x};
+        if (turn > 4)
+          point = {turn == 6 || turn == 7 ? 1 - point.y : point.y,
+                   turn > 6 ? 1 - point.x : point.x};
         return cv::Point2d(point.x * size.width, point.y * size.height);
       };
       placed.emplace_back(place(box.tl()), place(box.br()));
@@ -48,24 +53,33 @@ struct Frame {
 
 Raster answers(const Raster& tissue, Tissue from) {
   cv::Mat1b result = (tissue.pixels >= static_cast<int>(from)) & static_cast<int>(Truth::yes);
-  return tissue.with(result.setTo(Truth::unknown, tissue.pixels == static_cast<int>(Tissue::unlabelled)));
+  return tissue.with(
+      result.setTo(Truth::unknown, tissue.pixels == static_cast<int>(Tissue::unlabelled)));
 }
 
 void read_tissue(Truth& truth, const fs::path& path, const Frame& frame) {
-  static const std::map<std::string, Tissue> meanings{{"background", Tissue::background}, {"1", Tissue::healthy}, {"2", Tissue::lesion}, {"255", Tissue::unlabelled}};
+  static const std::map<std::string, Tissue> meanings{{"background", Tissue::background},
+                                                      {"1", Tissue::healthy},
+                                                      {"2", Tissue::lesion},
+                                                      {"255", Tissue::unlabelled}};
   NamedMask mask = read_mask(path);
   cv::Mat1b table(1, 256, uchar{0});
   std::set<Tissue> present{Tissue::background};
   for (const auto& [code, name] : mask.names) {
     if (!meanings.contains(name)) {
-      throw Error(fmt::format("the mask {0} has values other than 0 (background), 1 (healthy), 2 (lesion) and 255 (ignore), such as {1}; "
-                              "say what each means, as in --label '{1}=lesion'", path.string(), name));
+      throw Error(
+          fmt::format("the mask {0} has values other than 0 (background), 1 (healthy), 2 (lesion) "
+                      "and 255 (ignore), such as {1}; "
+                      "say what each means, as in --label '{1}=lesion'",
+                      path.string(), name));
     }
     table(code) = meanings.at(name);
     present.insert(meanings.at(name));
   }
   if (present == std::set{Tissue::background, Tissue::unlabelled})
-    throw Error("the mask " + path.string() + " holds only 0 and 255; list it under leaf_mask or lesion_mask to say which it marks");
+    throw Error(
+        "the mask " + path.string() +
+        " holds only 0 and 255; list it under leaf_mask or lesion_mask to say which it marks");
   cv::LUT(mask.codes, table, mask.codes);
   const Raster tissue = frame.fitted(mask.codes, path);
   truth.leaf = answers(tissue, Tissue::healthy);
@@ -75,7 +89,8 @@ void read_tissue(Truth& truth, const fs::path& path, const Frame& frame) {
 Raster read_binary(const fs::path& path, const Frame& frame) {
   const NamedMask mask = read_mask(path);
   cv::Mat1b table(1, 256, uchar{0});
-  for (const auto& [code, name] : mask.names) table(code) = name == "background" ? Truth::no : Truth::yes;
+  for (const auto& [code, name] : mask.names)
+    table(code) = name == "background" ? Truth::no : Truth::yes;
   cv::Mat marked;
   cv::LUT(mask.codes, table, marked);
   return frame.fitted(marked, path);
@@ -101,33 +116,44 @@ void read_drawn(Truth& truth, const Example::Drawn& drawn, const Frame& frame) {
   if (drawn.lesions) truth.lesion = answers(tissue, Tissue::lesion);
   if (drawn.boxes) truth.boxes = frame.boxes(painted, file);
   if (!painted.ground.empty()) truth.drawn_ground = frame.fitted(painted.ground, file);
- if (painted.leaf_count == 0) return;
+  if (painted.leaf_count == 0) return;
   cv::Mat1i ids = painted.leaves;
-  truth.drawn_leaves = Leaves::from_ids(frame.fitted(ids.setTo(0, painted.tissue == 0), file), painted.leaf_count);
+  truth.drawn_leaves = Leaves::from_ids(
+      frame.fitted(ids.setTo(0, (painted.tissue == 0) |
+                                    (painted.tissue == static_cast<int>(Tissue::unlabelled))),
+                   file),
+      painted.leaf_count);
 }
 
 double share_marked(const Raster& mask) {
-  return cv::countNonZero(mask.pixels == static_cast<int>(Truth::yes)) / static_cast<double>(mask.pixels.total());
+  return cv::countNonZero(mask.pixels == static_cast<int>(Truth::yes)) /
+         static_cast<double>(mask.pixels.total());
 }
 
 }  // namespace
 
-Truth Truth::read(const Example& example, const Photo& photo) { return read(example, photo.size(), photo.header().orientation); }
+Truth Truth::read(const Example& example, const Photo& photo) {
+  return read(example, photo.size(), photo.header().orientation);
+}
 
 Truth Truth::read(const Example& example, cv::Size photo, int orientation) {
   const Frame frame{photo, orientation};
   Truth truth{.label = example.label, .severity_pct = example.severity_pct};
   if (example.drawn.outlines) read_drawn(truth, example.drawn, frame);
   if (!example.mask.empty()) read_tissue(truth, example.mask, frame);
-  if (!truth.lesion && !example.lesion_mask.empty()) truth.lesion = read_binary(example.lesion_mask, frame);
+  if (!truth.lesion && !example.lesion_mask.empty())
+    truth.lesion = read_binary(example.lesion_mask, frame);
   if (!truth.leaf && !example.leaf_mask.empty()) {
     truth.leaf = read_binary(example.leaf_mask, frame);
     if (truth.lesion) truth.leaf->pixels.setTo(yes, truth.lesion->labels_on(*truth.leaf));
   }
   if (!example.boxes.empty()) truth.boxes = read_boxes(example.boxes, frame);
   if (!truth.severity_pct && truth.leaf && truth.lesion) {
-    const auto area = [&](const Raster& mask) { return std::round(share_marked(mask) * photo.area()); };
-    if (const double leaf = area(*truth.leaf); leaf > 0) truth.severity_pct = phyto::severity_pct(area(*truth.lesion), leaf);
+    const auto area = [&](const Raster& mask) {
+      return std::round(share_marked(mask) * photo.area());
+    };
+    if (const double leaf = area(*truth.leaf); leaf > 0)
+      truth.severity_pct = phyto::severity_pct(area(*truth.lesion), leaf);
   }
   return truth;
 }
@@ -135,7 +161,8 @@ Truth Truth::read(const Example& example, cv::Size photo, int orientation) {
 std::optional<Leaves> Truth::leaves(cv::Size photo) const {
   if (drawn_leaves) return drawn_leaves;
   if (leaf) return Leaves::from_mask(leaf->with(leaf->pixels == static_cast<int>(yes)), 0, 0.01);
-  if (boxes) return Leaves::from_boxes(*boxes, box_mask(*boxes, cv::Rect({}, photo), fitted(photo, 320)));
+  if (boxes)
+    return Leaves::from_boxes(*boxes, box_mask(*boxes, cv::Rect({}, photo), fitted(photo, 320)));
   return std::nullopt;
 }
 

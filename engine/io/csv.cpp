@@ -18,6 +18,12 @@ namespace {
 
 constexpr const char* formula_starts = "=+-@\t\r";
 
+bool is_plain_number(std::string_view text) {
+  double value = 0;
+  return !text.empty() && text.find_first_not_of("-.0123456789") == std::string_view::npos &&
+         std::from_chars(text.begin(), text.end(), value).ptr == text.end();
+}
+
 struct Line {
   int number = 1;
   std::vector<std::string> cells{""};
@@ -49,9 +55,15 @@ std::vector<Line> split(std::string_view text, char separator) {
   }
   for (Line& line : lines) {
     for (std::string& cell : line.cells) {
-  boost::trim(cell);
-  if (cell.starts_with('\'') && cell.find_first_of(formula_starts, 1) == 1) cell.erase(0, 1);
- }
+      boost::trim(cell);
+      // Semicolons part the cells where commas mark the decimals.
+      if (separator == ';' && cell.find(',') != std::string::npos) {
+        std::string pointed = cell;
+        std::ranges::replace(pointed, ',', '.');
+        if (is_plain_number(pointed)) cell = pointed;
+      }
+      if (cell.starts_with('\'') && cell.find_first_of(formula_starts, 1) == 1) cell.erase(0, 1);
+    }
   }
   return lines;
 }
@@ -99,28 +111,33 @@ std::vector<CsvRow> read_csv(const fs::path& path, const std::string& key) {
   return read_csv(path, {key}, found);
 }
 
-std::vector<CsvRow> read_csv(const fs::path& path, const std::vector<std::string>& keys, std::string& key) {
+std::vector<CsvRow> read_csv(const fs::path& path, const std::vector<std::string>& keys,
+                             std::string& key) {
   const std::string text = read_text(path);
   for (const std::string& wanted : keys) {
     for (const char separator : {',', ';', '\t'}) {
       const std::vector<Line> lines = split(text, separator);
-      const auto header = std::ranges::find_if(lines, [&](const Line& line) { return std::ranges::count(line.cells, wanted, lowered) > 0; });
+      const auto header = std::ranges::find_if(lines, [&](const Line& line) {
+        return std::ranges::count(line.cells, wanted, lowered) > 0;
+      });
       if (header == lines.end()) continue;
       std::vector<CsvRow> rows;
       for (auto line = header + 1; line != lines.end(); ++line) {
-        if (CsvRow row = to_row(*line, header->cells, path); !row.cells.empty()) rows.push_back(std::move(row));
+        if (CsvRow row = to_row(*line, header->cells, path); !row.cells.empty())
+          rows.push_back(std::move(row));
       }
       key = wanted;
       return rows;
     }
   }
-  throw Error(fmt::format("{} has no column named '{}'; it must be CSV in UTF-8, with a header row", path.string(), keys.at(0)));
+  throw Error(fmt::format("{} has no column named '{}'; it must be CSV in UTF-8, with a header row",
+                          path.string(), keys.at(0)));
 }
 
 std::string csv_cell(const Json& value) {
   if (value.is_string()) return csv_text(value.get_ref<const std::string&>());
   if (value.is_boolean()) return value == true ? "TRUE" : "FALSE";
- if (!value.is_number_float()) return value.is_null() ? "" : value.dump();
+  if (!value.is_number_float()) return value.is_null() ? "" : value.dump();
   const double number = value;
   return std::abs(number) < 1e5 ? fmt::format("{:.6g}", number) : fmt::format("{:.0f}", number);
 }
@@ -134,16 +151,20 @@ std::string to_csv(const Json& rows) {
   }
   const auto line = [&](const auto& cell_of) {
     std::string text;
-    for (const std::string& column : columns) text += (&column == columns.data() ? "" : ",") + csv_cell(cell_of(column));
+    for (const std::string& column : columns)
+      text += (&column == columns.data() ? "" : ",") + csv_cell(cell_of(column));
     return text + "\n";
   };
   std::string text = line(std::identity());
-  for (const Json& row : rows) text += line([&](const std::string& column) { return row.value(column, Json()); });
+  for (const Json& row : rows)
+    text += line([&](const std::string& column) { return row.value(column, Json()); });
   return text;
 }
 
 std::string csv_text(std::string_view text) {
-  std::string cell = (text.find_first_of(formula_starts) == 0 ? "'" : "") + std::string(text);
+  std::string cell =
+      (text.find_first_of(formula_starts) == 0 && !is_plain_number(text) ? "'" : "") +
+      std::string(text);
   if (cell.find_first_of(",;\"\n\r\t") == std::string::npos) return cell;
   std::ostringstream out;
   out << std::quoted(cell, '"', '"');

@@ -24,7 +24,9 @@ std::string read_file(const fs::path& path, std::uintmax_t most_bytes) {
   std::error_code code;
   const std::uintmax_t size = fs::file_size(path, code);
   if (code) throw Error(fmt::format("cannot read {}: {}", path.string(), code.message()));
-  if (size > most_bytes) throw Error(fmt::format("{} is over the limit of {} MB for such a file", path.string(), most_bytes / 1'000'000));
+  if (size > most_bytes)
+    throw Error(fmt::format("{} is over the limit of {} MB for such a file", path.string(),
+                            most_bytes / 1'000'000));
   std::string content(size, '\0');
   std::ifstream stream(path, std::ios::binary);
   if (!stream.read(content.data(), static_cast<std::streamsize>(size))) throw failure("read", path);
@@ -44,7 +46,7 @@ fs::path written_path(std::string text) {
 AtomicFile::AtomicFile(fs::path path)
     : path_(std::move(path)),
       partial_(path_.parent_path() /
-               fmt::format(".phyto-{}.partial", gettid()).append(checksum(path_.string()), 0, 8)) {
+               fmt::format(".phyto-{}-{:.8}.partial", gettid(), checksum(path_.string()))) {
   if (path_.has_parent_path()) fs::create_directories(path_.parent_path());
   stream_.open(partial_, std::ios::binary);
   if (!stream_) throw failure("write", path_);
@@ -72,11 +74,14 @@ std::string checksum(std::string_view content) {
   return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
-bool stays_inside(const fs::path& name) { return !name.empty() && name.is_relative() && std::count(name.begin(), name.end(), "..") == 0; }
+bool stays_inside(const fs::path& name) {
+  return !name.empty() && name.is_relative() && std::count(name.begin(), name.end(), "..") == 0;
+}
 
 bool is_hidden(const fs::path& path) {
   const std::string name = path.filename();
-  return name.starts_with('.') || name == "__MACOSX" || name == "Thumbs.db" || name == "@eaDir" || name == check_sheet_file;
+  return name.starts_with('.') || name == "__MACOSX" || name == "Thumbs.db" || name == "@eaDir" ||
+         name == check_sheet_file;
 }
 
 std::vector<std::string> file_stems(const fs::path& folder, std::string_view extension) {

@@ -8,8 +8,17 @@
 
 namespace phyto {
 
+void remove_partial_files(const fs::path& folder) {
+  for (const fs::path& file :
+       fs::recursive_directory_iterator(folder, fs::directory_options::skip_permission_denied)) {
+    if (file.extension() == ".partial" && file.filename().string().starts_with(".phyto-"))
+      fs::remove(file);
+  }
+}
+
 FolderLock::FolderLock(const fs::path& folder, const std::string& job) {
-  if (fs::exists(folder) && !fs::is_directory(folder)) throw Error(folder.string() + " is a file, not a folder");
+  if (fs::exists(folder) && !fs::is_directory(folder))
+    throw Error(folder.string() + " is a file, not a folder");
   fs::create_directories(folder);
   descriptor_ = open(folder.c_str(), O_RDONLY | O_CLOEXEC);
   if (flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;

@@ -4,6 +4,10 @@
 
 namespace phyto {
 
+/// Removes the hidden, half-written files that a killed process left under a folder that is ours
+/// now.
+void remove_partial_files(const fs::path& folder);
+
 /// Keeps other processes out of a folder, which it creates.
 class FolderLock {
  public:

@@ -38,7 +38,8 @@ std::optional<cv::Mat1b> png_indices(std::string_view content) {
   const boost::scope::scope_exit release([&] { png_destroy_read_struct(&png, &info, nullptr); });
   png_set_read_fn(png, &content, take_bytes);
   png_read_info(png, info);
-  const cv::Size size = cv::Size_<png_uint_32>(png_get_image_width(png, info), png_get_image_height(png, info));
+  const cv::Size size =
+      cv::Size_<png_uint_32>(png_get_image_width(png, info), png_get_image_height(png, info));
   check_pixel_limit(size.width, size.height);
   if (png_get_channels(png, info) > 1) return std::nullopt;
   const bool wide = png_get_bit_depth(png, info) == 16;
@@ -67,6 +68,9 @@ std::string to_mask_png(const cv::Mat1b& tissue, cv::Size size) {
   // Neighbouring rows are nearly equal, so their differences are long runs of zero.
   png_set_filter(png, 0, PNG_FILTER_UP);
   png_set_compression_strategy(png, Z_RLE);
+  // Run lengths need no hash table, and checking the indices would take a third of the time.
+  png_set_compression_mem_level(png, 4);
+  png_set_check_for_invalid_index(png, 0);
   png_write_info(png, info);
 
   const std::vector<int> columns = nearest_sources(tissue.cols, size.width);

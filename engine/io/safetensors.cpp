@@ -54,6 +54,7 @@ Weights parse_safetensors(std::string_view content) try {
     if (name == "__metadata__") {
       entry.get_to(weights.notes);
     } else if (const auto type = types.find(entry.at("dtype")); type != types.end()) {
+      weights.half |= type->second == CV_16F;
       weights.tensors[name] = read_tensor(entry, type->second, content.substr(length));
     }
   }
@@ -80,7 +81,9 @@ std::string to_safetensors(const Weights& weights) {
     if (half) cv::Mat(tensor.values).convertTo(stored, CV_16F);
     const std::size_t begin = data.size();
     data.append(stored.ptr<char>(), stored.total() * stored.elemSize());
-    header[name] = {{"dtype", half ? "F16" : "F32"}, {"shape", tensor.shape}, {"data_offsets", {begin, data.size()}}};
+    header[name] = {{"dtype", half ? "F16" : "F32"},
+                    {"shape", tensor.shape},
+                    {"data_offsets", {begin, data.size()}}};
   }
   std::string text = header.dump();
   text.resize((text.size() + 7) / 8 * 8, ' ');

@@ -6,8 +6,8 @@
 
 #include "engine/core/names.h"
 #include "engine/io/mask_png.h"
-#include "engine/scene/runs.h"
 #include "engine/io/photo_decoder.h"
+#include "engine/scene/runs.h"
 
 namespace phyto {
 namespace {
@@ -82,7 +82,8 @@ void name_disease(Figures& figures, const Diagnosis& diagnosis) {
   if (diagnosis.empty()) return;
   std::tie(figures.label, figures.confidence) =
       *std::ranges::max_element(diagnosis, {}, &Diagnosis::value_type::second);
-  if (figures.label == uncertain) figures.confidence.reset(); }
+  if (figures.label == uncertain) figures.confidence.reset();
+}
 
 // Each leaf votes with its area. The confidence is the winner's mean probability, weighted alike.
 void vote(Result& result, const Leaves& leaves) {
@@ -99,7 +100,8 @@ void vote(Result& result, const Leaves& leaves) {
   const auto winner =
       std::ranges::max_element(tally, {}, [](const auto& entry) { return entry.second; });
   result.figures.label = winner->first;
-  result.figures.confidence = winner->first == uncertain ? std::nullopt : std::optional(winner->second.second);
+  result.figures.confidence =
+      winner->first == uncertain ? std::nullopt : std::optional(winner->second.second);
 }
 
 void add(std::optional<std::int64_t>& total, std::int64_t amount) {
@@ -123,23 +125,39 @@ void measure_leaves(Result& result, const Leaves& leaves, const cv::Mat1i& ids,
 
 }  // namespace
 
-std::vector<Option> measure_options() { return std::vector<Option>{
-      {"scale", "l0-l5", "The grading scale: l0-l5, horsfall-barratt, or a file ending in .toml."},
-      {"min_lesion_px",
-       4,
-       "Lesions of fewer pixels in the original photo do not count.",
-       {{0, 1e9}}},
-      {"min_lesion_pct", 0.005, "Nor do lesions under this percentage of their leaf.", {{0, 100}}},
-      {"resistant_up_to", "",
-       "A grade. Adds the column `response`: resistant up to this grade, else susceptible."},
-  {"expect_leaves", 0, "Another count of leaves raises the flag `leaf_count`; 0 expects any.", {{0, 1e6}}},
-  {"px_per_mm", 0.0, "The photos' scale, which adds areas in square millimetres; 0 is unknown.", {{0, 1e6}}},
-  {"scan_dpi", false, "Whether the photos are scans, whose files give their scale."}} + Selection::options();
+std::vector<Option> measure_options() {
+  return std::vector<Option>{
+             {"scale", "l0-l5",
+              "The grading scale: l0-l5, horsfall-barratt, or a file ending in .toml."},
+             {"min_lesion_px",
+              4,
+              "Lesions of fewer pixels in the original photo do not count.",
+              {{0, 1e9}}},
+             {"min_lesion_pct",
+              0.005,
+              "Nor do lesions under this percentage of their leaf.",
+              {{0, 100}}},
+             {"resistant_up_to", "",
+              "A grade. Adds the column `response`: resistant up to this grade, else susceptible."},
+             {"expect_leaves",
+              0,
+              "Another count of leaves raises the flag `leaf_count`; 0 expects any.",
+              {{0, 1e6}}},
+             {"px_per_mm",
+              0.0,
+              "The photos' scale, which adds areas in square millimetres; 0 is unknown.",
+              {{0, 1e6}}},
+             {"scan_dpi", false, "Whether the photos are scans, whose files give their scale."}} +
+         Selection::options();
 }
 
 Measurer::Measurer(const Options& options)
     : scale_(GradingScale::open(options.text("scale"))),
-      selection_(options), expected_leaves_(options.integer("expect_leaves")), px_per_mm_(options.number("px_per_mm")), scan_dpi_(options.flag("scan_dpi")), min_lesion_px_(options.integer("min_lesion_px")),
+      selection_(options),
+      expected_leaves_(options.integer("expect_leaves")),
+      px_per_mm_(options.number("px_per_mm")),
+      scan_dpi_(options.flag("scan_dpi")),
+      min_lesion_px_(options.integer("min_lesion_px")),
       min_lesion_pct_(options.number("min_lesion_pct")) {
   const std::string& resistant = options.text("resistant_up_to");
   if (resistant.empty()) return;
@@ -167,7 +185,7 @@ Result Measurer::measure(const Scene& scene) const {
                 .flags = scene.flags,
                 .has_leaves = scene.leaves.has_value(),
                 .has_lesions = scene.lesions.has_value()};
-  if (!scene.leaves || !scene.leaves->items.empty()) name_disease(result.figures, scene.diagnosis);
+  name_disease(result.figures, scene.diagnosis);
   if (!scene.leaves && !scene.lesions) return result;
 
   result.tissue = {cv::Mat1b(finest_grid(scene), Tissue::background), scene.photo.frame()};
@@ -178,13 +196,16 @@ Result Measurer::measure(const Scene& scene) const {
     measure_leaves(result, *scene.leaves, ids, footprint);
   }
   if (scene.lesions && !result.no_leaf()) measure_lesions(result, scene);
-  if (expected_leaves_ > 0 && result.has_leaves && std::cmp_not_equal(result.leaves.size(), expected_leaves_)) result.flags.insert("leaf_count");
+  if (expected_leaves_ > 0 && result.has_leaves &&
+      std::cmp_not_equal(result.leaves.size(), expected_leaves_))
+    result.flags.insert("leaf_count");
   add_real_areas(result, scene);
   return result;
 }
 
 void Measurer::add_real_areas(Result& result, const Scene& scene) const {
-  // Cameras and editors write 72 or 96 whatever the scale, and a camera's other figures are as idle.
+  // Cameras and editors write 72 or 96 whatever the scale, and a camera's other figures are as
+  // idle.
   constexpr double least_scan_dpi = 100;
   const PhotoHeader& header = scene.photo.header();
   double px_per_mm = scene.px_per_mm.value_or(px_per_mm_);
@@ -197,8 +218,10 @@ void Measurer::add_real_areas(Result& result, const Scene& scene) const {
   }
   if (px_per_mm == 0) return;
   const auto add_to = [&](Figures& figures) {
-    if (figures.leaf_px) figures.added["leaf_mm2"] = static_cast<double>(*figures.leaf_px) / px_per_mm / px_per_mm;
-    if (figures.lesion_px) figures.added["lesion_mm2"] = static_cast<double>(*figures.lesion_px) / px_per_mm / px_per_mm;
+    if (figures.leaf_px)
+      figures.added["leaf_mm2"] = static_cast<double>(*figures.leaf_px) / px_per_mm / px_per_mm;
+    if (figures.lesion_px)
+      figures.added["lesion_mm2"] = static_cast<double>(*figures.lesion_px) / px_per_mm / px_per_mm;
   };
   add_to(result.figures);
   for (LeafResult& leaf : result.leaves) add_to(leaf.figures);

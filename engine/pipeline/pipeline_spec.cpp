@@ -56,19 +56,21 @@ void check(const PipelineSpec& spec, Registry& registry) {
   if (spec.stages.empty()) throw Error("it has no [[stage]]");
   std::set<Slot> given{Slot::image};
   std::set<std::string> ids;
+  bool leaves_diagnosed = false;
   for (const StageSpec& stage : spec.stages) {
     if (!ids.insert(stage.id).second)
       throw Error("two stages are called '" + stage.id + "'; give one another id");
     for (const Slot slot : stage.type->info.needs) {
       if (!given.contains(slot)) throw missing_input(stage, slot, registry);
     }
-    if (given.contains(Slot::leaves) && given.contains(Slot::diagnosis) &&
-        std::ranges::count(stage.type->info.gives, Slot::leaves) > 0) {
+    if (leaves_diagnosed && std::ranges::count(stage.type->info.gives, Slot::leaves) > 0) {
       throw Error(
           "stage '" + stage.id +
           "' would replace leaves that already have a diagnosis; put it before the classifier");
     }
     given.insert(stage.type->info.gives.begin(), stage.type->info.gives.end());
+    leaves_diagnosed |= given.contains(Slot::leaves) &&
+                        std::ranges::count(stage.type->info.gives, Slot::diagnosis) > 0;
   }
   for (const bool per_leaf : {false, true}) {
     std::set<std::string> taken(standard_columns(per_leaf).begin(),
@@ -128,9 +130,13 @@ std::vector<Option> options_of(const StageType& type) {
               "Whether labels replace the earlier stages' leaves and lesions in training.",
               {},
               {"truth", "prediction"}},
-             {"weights_from", "", "A model or built-in pipeline whose stage of the same id gives the weights, so that this one is not trained."},
- {"fine_tune", false, "Whether training a model again starts from its weights rather than afresh."},
- {"budget_share", 1.0,
+             {"weights_from", "",
+              "A model or built-in pipeline whose stage of the same id gives the weights, so that "
+              "this one is not trained."},
+             {"fine_tune", false,
+              "Whether training a model again starts from its weights rather than afresh."},
+             {"budget_share",
+              1.0,
               "This stage's weight when `--minutes` is shared out.",
               {{0.01, 100}}}};
 }
@@ -145,10 +151,14 @@ PipelineSpec PipelineSpec::read(const fs::path& file, Registry& registry) {
     for (StageSpec& stage : spec.stages) {
       for (const Option& option : stage.type->info.options) {
         if (option.names_file && !stage.options.text(option.name).empty())
-          stage.options.set(option.name, fs::absolute(file.parent_path() / stage.options.text(option.name)).string());
+          stage.options.set(
+              option.name,
+              fs::absolute(file.parent_path() / stage.options.text(option.name)).string());
       }
     }
-    return spec; } catch (const Error& error) { throw Error(file.string() + ": " + error.what());
+    return spec;
+  } catch (const Error& error) {
+    throw Error(file.string() + ": " + error.what());
   }
 }
 
@@ -183,11 +193,14 @@ void PipelineSpec::set(const std::string& assignment, bool trained) try {
 
 void PipelineSpec::prepend(const std::string& use, Registry& registry) {
   StageSpec stage = read_stage({{"use", use}}, registry);
-  if (std::ranges::count(stages, stage.type, &StageSpec::type) == 0) stages.insert(stages.begin(), std::move(stage));
+  if (std::ranges::count(stages, stage.type, &StageSpec::type) == 0)
+    stages.insert(stages.begin(), std::move(stage));
 }
 
-void PipelineSpec::rearrange(const std::vector<std::string>& drops, const std::vector<std::string>& swaps, Registry& registry) {
-  for (const std::string& name : drops) stages.erase(stages.begin() + (&find_stage(stages, name) - stages.data()));
+void PipelineSpec::rearrange(const std::vector<std::string>& drops,
+                             const std::vector<std::string>& swaps, Registry& registry) {
+  for (const std::string& name : drops)
+    stages.erase(stages.begin() + (&find_stage(stages, name) - stages.data()));
   for (const std::string& swap : swaps) {
     const std::vector<std::string> names = split_text(swap, '=');
     if (names.size() != 2) throw Error("write the swap '" + swap + "' as stage=other-stage");
@@ -197,7 +210,9 @@ void PipelineSpec::rearrange(const std::vector<std::string>& drops, const std::v
     stage.options = Options(options_of(*stage.type));
     for (const Option& option : options_of(*before.type)) {
       const OptionValue& value = before.options.at(option.name).value;
-      if (value != option.value && std::ranges::count(stage.options.all(), option.name, &Option::name) > 0) stage.options.set(option.name, value);
+      if (value != option.value &&
+          std::ranges::count(stage.options.all(), option.name, &Option::name) > 0)
+        stage.options.set(option.name, value);
     }
   }
   check(*this, registry);
@@ -222,7 +237,8 @@ std::vector<std::string> PipelineSpec::columns(bool per_leaf) const {
   }
   if (measure.number("px_per_mm") > 0 || measure.flag("scan_dpi")) {
     for (const Column& column : real_area_columns()) {
-      if (column.per_leaf == per_leaf && std::ranges::count(names, column.name) == 0) names.push_back(column.name);
+      if (column.per_leaf == per_leaf && std::ranges::count(names, column.name) == 0)
+        names.push_back(column.name);
     }
   }
   if (!measure.text("resistant_up_to").empty()) names.emplace_back("response");

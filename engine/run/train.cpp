@@ -5,13 +5,13 @@
 #include "engine/core/interrupt.h"
 #include "engine/core/stopwatch.h"
 #include "engine/io/safetensors.h"
+#include "engine/pipeline/catalogue.h"
 #include "engine/pipeline/model_folder.h"
 #include "engine/report/pages.h"
 #include "engine/run/evaluate.h"
 #include "engine/run/hardware.h"
-#include "engine/run/training_job.h"
 #include "engine/run/shortcuts.h"
-#include "engine/pipeline/catalogue.h"
+#include "engine/run/training_job.h"
 
 namespace phyto {
 namespace {
@@ -52,7 +52,8 @@ Budget share_of(const Budget& whole, const PipelineSpec& spec, std::size_t learn
   constexpr double for_fitting = 0.95;  // The rest is for scoring and writing the model.
   double shares = 0;
   for (std::size_t i = learner; i < spec.stages.size(); ++i) {
-    if (spec.stages[i].type->learns && spec.stages[i].options.text("weights_from").empty()) shares += spec.stages[i].options.number("budget_share");
+    if (spec.stages[i].type->learns && spec.stages[i].options.text("weights_from").empty())
+      shares += spec.stages[i].options.number("budget_share");
   }
   return {.seconds = std::max(0.0, (for_fitting * *whole.seconds) - spent) *
                      spec.stages[learner].options.number("budget_share") / shares};
@@ -83,7 +84,8 @@ bool still_improving(const std::vector<CurvePoint>& curve) {
     }
     return ratio(sum, count);
   };
-  return !curve.empty() && curve.back().validation_figure && (!mean(2) || mean(3).value_or(0) > *mean(2) + 0.01);
+  return !curve.empty() && curve.back().validation_figure &&
+         (!mean(2) || mean(3).value_or(0) > *mean(2) + 0.01);
 }
 
 TrainingJob::FinishedStage fit_stage(const Pipeline& pipeline, std::size_t index,
@@ -99,14 +101,14 @@ TrainingJob::FinishedStage fit_stage(const Pipeline& pipeline, std::size_t index
             {{"id", id},
              {"seconds", seconds},
              {"facts", learned.facts},
-             {"classes", learned.classes}, {"still_improving", still_improving(learned.curve)}, {"shortcuts", learned.shortcuts},
+             {"classes", learned.classes},
+             {"still_improving", still_improving(learned.curve)},
+             {"shortcuts", learned.shortcuts},
              {"curve", curve_rows(id, learned.curve)}}};
   } catch (const Error& error) {
     throw Error(fmt::format("stage '{}': {}", id, error.what()));
   }
 }
-
-
 
 struct Fitted {
   std::map<std::string, std::string> weights;
@@ -118,7 +120,8 @@ struct Fitted {
   double seconds = 0;
 
   void add(std::size_t index, TrainingJob::FinishedStage stage) {
-    if (!stage.about.at("shortcuts").empty()) offers.push_back({index, parse_safetensors(stage.weights), stage.about["shortcuts"]});
+    if (!stage.about.at("shortcuts").empty())
+      offers.push_back({index, parse_safetensors(stage.weights), stage.about["shortcuts"]});
     seconds += stage.about.at("seconds").get<double>();
     classes.merge(stage.about.at("classes").get<std::set<std::string>>());
     curves += stage.about.at("curve");
@@ -129,16 +132,23 @@ struct Fitted {
   }
 };
 
-TrainingJob::FinishedStage borrowed(const std::string& lender, const std::string& id, std::set<std::string>& photos_seen) {
+TrainingJob::FinishedStage borrowed(const std::string& lender, const std::string& id,
+                                    std::set<std::string>& photos_seen) {
   const PipelineSource source = find_pipeline(lender);
   if (!source.model) throw Error("weights_from names '" + lender + "', which has no weights");
   const ModelFolder model(*source.model);
   photos_seen.merge(model.photos_seen());
-  return {model.weights(id), {{"id", id}, {"seconds", 0}, {"facts", {{"Weights", "those of " + fs::path(lender).filename().string()}}},
-                              {"classes", Json::array()}, {"shortcuts", Json::array()}, {"curve", ""}}};
+  return {model.weights(id),
+          {{"id", id},
+           {"seconds", 0},
+           {"facts", {{"Weights", "those of " + fs::path(lender).filename().string()}}},
+           {"classes", Json::array()},
+           {"shortcuts", Json::array()},
+           {"curve", ""}}};
 }
 
-Fitted fit_stages(Pipeline& pipeline, const TrainingData& data, const TrainRequest& request, const TrainingJob& job, const Progress& progress) {
+Fitted fit_stages(Pipeline& pipeline, const TrainingData& data, const TrainRequest& request,
+                  const TrainingJob& job, const Progress& progress) {
   const PipelineSpec& spec = pipeline.spec();
   Fitted fitted{.photos_seen = data.photos};
   for (std::size_t i = 0; i < spec.stages.size(); ++i) {
@@ -151,7 +161,8 @@ Fitted fit_stages(Pipeline& pipeline, const TrainingData& data, const TrainReque
       fitted.photos_seen.merge(earlier.photos_seen());
     }
     auto stage = job.finished(id);
-    if (const std::string& lender = spec.stages[i].options.text("weights_from"); !lender.empty()) stage = borrowed(lender, id, fitted.photos_seen);
+    if (const std::string& lender = spec.stages[i].options.text("weights_from"); !lender.empty())
+      stage = borrowed(lender, id, fitted.photos_seen);
     if (!stage) {
       const auto report = [&](double done, const std::string& status) {
         stop_if_requested();
@@ -159,8 +170,10 @@ Fitted fit_stages(Pipeline& pipeline, const TrainingData& data, const TrainReque
       };
       report(0, "reading photos");
       const Samples validation = samples_for(pipeline, i, data.split.validation);
-      stage = fit_stage(pipeline, i, data, {validation, static_cast<std::uint64_t>(request.seed), share_of(request.budget, spec, i, fitted.seconds),
-                                            job.stage_folder(id), report, start ? &*start : nullptr});
+      stage = fit_stage(pipeline, i, data,
+                        {validation, static_cast<std::uint64_t>(request.seed),
+                         share_of(request.budget, spec, i, fitted.seconds), job.stage_folder(id),
+                         report, start ? &*start : nullptr});
       job.finish(id, *stage);
       progress("train " + id, 1, "done");
     }
@@ -179,41 +192,60 @@ void TrainingData::add(const std::string& name, const Examples& dataset, int see
   } catch (const Error& error) {
     throw Error("cannot train on " + name + ": " + error.what());
   }
-  sets.push_back({{"name", name}, {"training_photos", part.training.size()}, {"validation_photos", part.validation.size()}});
-  for (const auto& [from, to] : {std::pair(&part.training, &split.training), {&part.validation, &split.validation}}) {
+  sets.push_back({{"name", name},
+                  {"training_photos", part.training.size()},
+                  {"validation_photos", part.validation.size()}});
+  for (const auto& [from, to] :
+       {std::pair(&part.training, &split.training), {&part.validation, &split.validation}}) {
     for (Example& example : *from) {
       const std::string photo = checksum(example.content());
       photos.insert(photo);
-      fingerprint = checksum(fmt::format("{} {} {} {}", fingerprint, photo, example.label_checksum(), to == &split.training));
+      fingerprint = checksum(fmt::format("{} {} {} {}", fingerprint, photo,
+                                         example.label_checksum(), to == &split.training));
       to->push_back(std::move(example));
     }
   }
 }
 
 std::string in_words(const Budget& budget) {
-  if (budget.seconds) return fmt::format("{:g} minutes", *budget.seconds / 60);
+  if (budget.seconds) return fmt::format("{:g} min", *budget.seconds / 60);
   return budget.steps ? fmt::format("{} steps", *budget.steps) : "the pipeline's own";
 }
 
-Json train(Pipeline& pipeline, const TrainingData& data, const TrainRequest& request, const Progress& progress) {
+Json train(Pipeline& pipeline, const TrainingData& data, const TrainRequest& request,
+           const Progress& progress) {
   const PipelineSpec& spec = pipeline.spec();
-  if (!spec.learns()) throw Error("'" + request.pipeline_name + "' has no stage that learns; use it as it is with analyze or eval");
-  const std::string earlier = request.earlier_model ? checksum(read_file(*request.earlier_model / "model.json")) : "";
-  const TrainingJob job(request.output, checksum(fmt::format("{} {} {} {} {}", pipeline.fingerprint(), data.fingerprint, request.seed, in_words(request.budget), earlier)), request.overwrite);
+  if (!spec.learns())
+    throw Error("'" + request.pipeline_name +
+                "' has no stage that learns; use it as it is with analyze or eval");
+  const std::string earlier =
+      request.earlier_model ? checksum(read_file(*request.earlier_model / "model.json")) : "";
+  const TrainingJob job(
+      request.output,
+      checksum(fmt::format("{} {} {} {} {}", pipeline.fingerprint(), data.fingerprint, request.seed,
+                           in_words(request.budget), earlier)),
+      request.overwrite);
   Fitted fitted = fit_stages(pipeline, data, request, job, progress);
   const std::string precision = approve_shortcut(pipeline, fitted.offers, data.split.validation);
-  for (const Offer& offer : fitted.offers) fitted.weights[spec.stages[offer.stage].id] = to_safetensors(offer.weights);
+  for (const Offer& offer : fitted.offers)
+    fitted.weights[spec.stages[offer.stage].id] = to_safetensors(offer.weights);
 
   Json validation = evaluate(pipeline, data.split.validation, progress);
   validation.erase("failures");
   const Json about{{"pipeline", fs::path(request.pipeline_name).filename()},
                    {"description", spec.description},
                    {"classes", fitted.classes},
-                   {"training", {{"data", data.sets}, {"seed", request.seed}, {"budget", in_words(request.budget)}, {"seconds", fitted.seconds}, {"hardware", hardware(request.device)}}},
+                   {"training",
+                    {{"data", data.sets},
+                     {"seed", request.seed},
+                     {"budget", in_words(request.budget)},
+                     {"seconds", fitted.seconds},
+                     {"hardware", hardware(request.device)}}},
                    {"precision", precision},
                    {"stages", fitted.stages},
                    {"validation", validation}};
-  ModelFolder::write(request.output, pipeline, fitted.weights, fitted.photos_seen, about, {{"curves.csv", fitted.curves}, {"CARD.md", render("card.md", about)}});
+  ModelFolder::write(request.output, pipeline, fitted.weights, fitted.photos_seen, about,
+                     {{"curves.csv", fitted.curves}, {"CARD.md", render("card.md", about)}});
   job.close();
   return validation;
 }

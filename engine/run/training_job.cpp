@@ -1,6 +1,5 @@
 #include "engine/run/training_job.h"
 
-
 #include "engine/pipeline/model_folder.h"
 
 namespace phyto {
@@ -19,14 +18,13 @@ bool has_progress(const fs::path& checkpoints) {
 
 TrainingJob::TrainingJob(const fs::path& model, const std::string& fingerprint, bool overwrite)
     : folder_(ModelFolder::checkpoints(model)), lock_(model, "training") {
-const bool ours = fs::exists(folder_ / job_file);
+  const bool ours = fs::exists(folder_ / job_file);
   if (ours && read_file(folder_ / job_file) == fingerprint) return;
   if (!ours && holds_files(folder_))
     throw Error(folder_.string() +
                 " is not Phyto's, and training needs that name; choose another folder");
   const auto refuse = [&](const std::string& held) {
-    if (!overwrite)
-      throw occupied(model, held);
+    if (!overwrite) throw occupied(model, held);
   };
   if (ModelFolder::is_model(model)) refuse("a model");
   if (has_progress(folder_))
@@ -42,7 +40,6 @@ TrainingJob::~TrainingJob() {
     fs::remove_all(folder_, kept);
     fs::remove(folder_.parent_path(), kept);
   }
-  
 }
 
 std::optional<TrainingJob::FinishedStage> TrainingJob::finished(const std::string& id) const {
@@ -57,6 +54,9 @@ void TrainingJob::finish(const std::string& id, const FinishedStage& stage) cons
   fs::remove_all(stage_folder(id));
 }
 
-void TrainingJob::close() const { fs::remove_all(folder_); }
+void TrainingJob::close() const {
+  fs::remove_all(folder_);
+  remove_partial_files(folder_.parent_path());
+}
 
 }  // namespace phyto

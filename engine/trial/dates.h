@@ -10,6 +10,7 @@ namespace phyto {
 /// cannot be, or a text is no date, throws Error.
 std::map<std::string, std::string> iso_dates(const std::set<std::string>& spellings);
 
+bool is_iso_date(const std::string& text);
 /// Days from 1970 to a YYYY-MM-DD.
 int day_number(const std::string& iso_date);
 

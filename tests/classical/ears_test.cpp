@@ -9,11 +9,12 @@ BOOST_FIXTURE_TEST_SUITE(classical_ears, Scratch)
 
 namespace {
 
-// Two ears that touch near their tips, and one with a stalk.
+// Two ears, one touching the other with its tip, and one with a stalk.
 cv::Mat1b three_ears() {
   cv::Mat1b ears(300, 400, uchar{0});
-  for (const cv::Point centre : {cv::Point(70, 110), cv::Point(106, 215), cv::Point(300, 110)})
+  for (const cv::Point centre : {cv::Point(70, 110), cv::Point(300, 110)})
     cv::ellipse(ears, centre, {25, 80}, 0, 0, 360, 255, cv::FILLED);
+  cv::ellipse(ears, {168, 130}, {80, 25}, 0, 0, 360, 255, cv::FILLED);
   cv::line(ears, {300, 180}, {300, 290}, 255, 5);
   return ears;
 }

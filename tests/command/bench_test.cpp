@@ -98,7 +98,7 @@ BOOST_FIXTURE_TEST_CASE(a_split_or_model_that_knows_the_test_photos_is_refused, 
   BOOST_CHECK(mentions(bench("otsu --test other").err, "same photo"));
   write("data/index.csv",
         "image,severity_pct,split,group\nphotos/rust_01.jpg,1,train,g\nphotos/"
-        "healthy_00.jpg,0,test,g\n");
+        "../masks/rust_01.png,0,test,g\n");
   BOOST_CHECK(mentions(bench("otsu").err, "the group 'g'"));
   BOOST_TEST(!fs::exists(folder / "out"));
 }

@@ -28,8 +28,7 @@ struct WithPhotos : Scratch {
   std::map<fs::path, std::string> results_in(const std::string& name) const {
     std::map<fs::path, std::string> files;
     for (const fs::path& file : fs::recursive_directory_iterator(folder / name)) {
-      if (fs::is_regular_file(file) && !is_hidden(file) && file.filename() != "run.json" &&
-          file.stem() != "records")
+      if (fs::is_regular_file(file) && file.filename() != "run.json" && file.stem() != "records")
         files[file.lexically_relative(folder / name)] = checksum(read_file(file));
     }
     return files;

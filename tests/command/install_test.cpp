@@ -56,7 +56,7 @@ BOOST_AUTO_TEST_CASE(the_tutorial_works_against_an_installed_phyto) {
     target_link_libraries(program PRIVATE Phyto::engine))");
   write("tutorial.sh", R"(set -ex
     export PATH=$PWD/prefix/bin:)" TOOLS_DIR R"(:$PATH CMAKE_PREFIX_PATH=$PWD/prefix CXX=g++
-    cmake --install )" BINARY_DIR R"( --prefix prefix
+    cmake --install )" BINARY_DIR R"( --prefix prefix >/dev/null
     LD_DEBUG=files phyto analyze )" SOURCE_DIR
                        R"(/samples/photos/blight_07.jpg -p cucumber -o first 2>loaded.txt
     phyto new-plugin dark-lesions

@@ -19,6 +19,13 @@ BOOST_AUTO_TEST_CASE(safetensors_round_trip_and_follow_the_layout) {
   BOOST_TEST(parse_safetensors(by_hand).tensor("h").values[0] == 1.5F);
 }
 
+BOOST_AUTO_TEST_CASE(half_size_weights_stay_so_when_they_are_saved_again) {
+  const std::string content =
+      to_safetensors({.tensors = {{"kernel", Tensor::filled({10, 10, 3, 3}, 0.5)}}, .half = true});
+  BOOST_TEST(content.size() < 2000);
+  BOOST_TEST(to_safetensors(parse_safetensors(content)) == content);
+}
+
 BOOST_AUTO_TEST_CASE(damaged_safetensors_give_an_error_or_whole_tensors) {
   const std::string whole = to_safetensors({{{"a", Tensor::filled({3, 4})}}});
   for (std::size_t length = 0; length < whole.size(); ++length)
@@ -59,6 +66,10 @@ BOOST_AUTO_TEST_CASE(csv_reads_the_same_however_it_was_saved) {
 BOOST_AUTO_TEST_CASE(text_stays_text_in_a_spreadsheet) {
   BOOST_TEST(csv_text("=1+1.jpg") == "'=1+1.jpg");
   BOOST_TEST(csv_text("a \"b\", c") == "\"a \"\"b\"\", c\"");
+  BOOST_TEST(csv_text("-1.5") == "-1.5");
+  BOOST_TEST(csv_text("-1+1") == "'-1+1");
+  BOOST_TEST(read_csv(write("t.csv", "image;dose\na;-1,5\n"), "image").at(0).text("dose") ==
+             "-1.5");
   BOOST_TEST(csv_text("叶.jpg") == "叶.jpg");
 }
 

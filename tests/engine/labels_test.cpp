@@ -176,7 +176,7 @@ BOOST_AUTO_TEST_CASE(the_check_finds_turned_copies_and_leaks_and_the_split_mends
   BOOST_TEST(checked.status == 1);
   BOOST_CHECK(mentions(checked.out,
                        "leak: 0.png (train) and copy.jpg (test) are the same photo\n1 faults"));
-  BOOST_CHECK(mentions(phyto("data split .").err, "--overwrite"));
+  BOOST_CHECK(mentions(phyto("data split . -o index.csv --overwrite").err, "never changed"));
   for (const char* seed : {"1", "2", "3"}) {
     BOOST_TEST(
         phyto(std::string("data split . -o new/split.csv --overwrite --test 40 --seed ") + seed)
