@@ -1,11 +1,11 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <memory>
 #include <optional>
 
 #include "deep/graph/graph.h"
-#include <array>
 
 /// What a back end offers. Every tensor that crosses is [examples, height, width, channels].
 namespace phyto::deep {
@@ -36,7 +36,9 @@ struct Runtime {
 /// RGB values from 0 to 255 as [examples, 3, height, width].
 struct Exporter {
   static constexpr const char* kind = "exporter";
-  std::function<std::string(const Graph&, const Tensors& weights, const std::map<std::string, std::string>& about)> write;
+  std::function<std::string(const Graph&, const Tensors& weights,
+                            const std::map<std::string, std::string>& about)>
+      write;
 };
 
 struct Batch {

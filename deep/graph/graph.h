@@ -1,11 +1,11 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <string>
 #include <vector>
 
 #include "engine/core/tensor.h"
-#include <array>
 
 namespace phyto::deep {
 

@@ -11,11 +11,15 @@ namespace {
 
 class CpuRunner : public Runner {
  public:
-  CpuRunner(Graph graph, const Tensors& weights, Precision precision) : graph_(std::move(graph)), precision_(precision), store_(weights), most_idle_(2 + thread_budget()) {}
+  CpuRunner(Graph graph, const Tensors& weights, Precision precision)
+      : graph_(std::move(graph)),
+        precision_(precision),
+        store_(weights),
+        most_idle_(2 + thread_budget()) {}
 
   std::vector<Tensor> run(const Tensor& image, const std::vector<Value>& wanted) const override {
     // How oneDNN orders its sums depends on its threads, and results must not.
- const OneThread one_thread;
+    const OneThread one_thread;
     const Key key{{static_cast<int>(image.shape.at(1)), static_cast<int>(image.shape.at(2))},
                   wanted};
     std::unique_ptr<Plan> plan = take(key);
@@ -31,7 +35,7 @@ class CpuRunner : public Runner {
   struct Key {
     Extent input;
     std::vector<Value> wanted;
-    
+
     bool operator==(const Key&) const = default;
   };
   using Idle = std::pair<Key, std::unique_ptr<Plan>>;
@@ -46,7 +50,7 @@ class CpuRunner : public Runner {
   }
 
   Graph graph_;
- Precision precision_;
+  Precision precision_;
   mutable WeightStore store_;
   std::size_t most_idle_;
   mutable std::mutex mutex_;
@@ -57,8 +61,9 @@ class CpuRunner : public Runner {
 
 Runtime cpu_runtime() {
   Runtime runtime{[](const Graph& graph, const Tensors& weights, Precision precision) {
-    return std::make_unique<CpuRunner>(graph, weights, precision);
-  }, {Precision::float32, Precision::int8}};
+                    return std::make_unique<CpuRunner>(graph, weights, precision);
+                  },
+                  {Precision::float32, Precision::int8}};
   if (has_vnni()) runtime.faster.push_back(Precision::int8);
   if (has_bfloat16()) {
     runtime.offered.push_back(Precision::bfloat16);

@@ -7,7 +7,8 @@ namespace phyto::deep {
 
 void scale_and_shift(const float* from, const Shape& shape, const Affine& affine, float* to) {
   const int channels = shape.channels;
-  for (int left = shape.extent.height * shape.extent.width; left > 0; --left, from += channels, to += channels) {
+  for (int left = shape.extent.height * shape.extent.width; left > 0;
+       --left, from += channels, to += channels) {
     for (int c = 0; c < channels; ++c) to[c] = (from[c] * affine.scale[c]) + affine.shift[c];
   }
 }

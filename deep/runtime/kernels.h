@@ -2,7 +2,6 @@
 
 #include "deep/runtime/fusion.h"
 
-
 /// The operators that oneDNN lacks. Maps are channels-last.
 namespace phyto::deep {
 

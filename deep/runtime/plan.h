@@ -9,7 +9,8 @@ namespace phyto::deep {
 /// A graph compiled for one input size, with its buffers. For one thread at a time.
 class Plan {
  public:
-  Plan(const Graph& graph, WeightStore& store, Precision precision, Extent input, std::vector<Value> wanted);
+  Plan(const Graph& graph, WeightStore& store, Precision precision, Extent input,
+       std::vector<Value> wanted);
 
   std::vector<Tensor> run(const Tensor& image);
 

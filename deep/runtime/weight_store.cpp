@@ -30,7 +30,9 @@ std::vector<float> kernel_of(const Node& node, const Tensors& weights) {
 
 }  // namespace
 
-bool has_vnni() { return may_use(dnnl::cpu_isa::avx512_core_vnni) || may_use(dnnl::cpu_isa::avx2_vnni); }
+bool has_vnni() {
+  return may_use(dnnl::cpu_isa::avx512_core_vnni) || may_use(dnnl::cpu_isa::avx2_vnni);
+}
 bool has_bfloat16() { return may_use(dnnl::cpu_isa::avx512_core_bf16); }
 
 memory WeightStore::list(const std::vector<float>& values) const {
@@ -39,15 +41,17 @@ memory WeightStore::list(const std::vector<float>& values) const {
   return copy;
 }
 
-WeightStore::Packed WeightStore::convolution(const Graph& graph, const FusedNode& fused, const memory::desc& wanted, float input_scale) {
+WeightStore::Packed WeightStore::convolution(const Graph& graph, const FusedNode& fused,
+                                             const memory::desc& wanted, float input_scale) {
   const std::scoped_lock lock(mutex_);
   const std::tuple key(fused.first, fused.norm, input_scale);
   for (auto [entry, end] = packed_.equal_range(key); entry != end; ++entry) {
     if (entry->second.kernel.get_desc() == wanted) return entry->second;
   }
   const Node& node = graph.nodes[fused.first];
-  Affine affine = fused.norm ? norm_as_affine(graph.nodes[*fused.norm], weights_)
-                             : Affine{std::vector(node.channels, 1.0F), std::vector(node.channels, 0.0F)};
+  Affine affine = fused.norm
+                      ? norm_as_affine(graph.nodes[*fused.norm], weights_)
+                      : Affine{std::vector(node.channels, 1.0F), std::vector(node.channels, 0.0F)};
   // Without VNNI, two products are summed in 16 bits, which only weights of 7 bits cannot overflow.
   const float levels = has_vnni() ? 127 : 63;
   std::vector<float> kernel = kernel_of(node, weights_);
@@ -65,7 +69,9 @@ WeightStore::Packed WeightStore::convolution(const Graph& graph, const FusedNode
     for (float& weight : channel) weight *= factor;
   }
   Packed packed{memory(wanted, engine_), list(affine.shift), list(affine.scale)};
-  memory plain({wanted.get_dims(), memory::data_type::f32, node.groups > 1 ? Tag::goihw : Tag::oihw}, engine_, kernel.data());
+  memory plain(
+      {wanted.get_dims(), memory::data_type::f32, node.groups > 1 ? Tag::goihw : Tag::oihw},
+      engine_, kernel.data());
   dnnl::stream stream(engine_);
   dnnl::reorder(plain, packed.kernel).execute(stream, plain, packed.kernel);
   stream.wait();

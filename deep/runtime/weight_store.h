@@ -26,7 +26,8 @@ class WeightStore {
     dnnl::memory bias;
     dnnl::memory scales;  ///< For int8: from each channel's sum to its real value.
   };
-  Packed convolution(const Graph& graph, const FusedNode& fused, const dnnl::memory::desc& wanted, float input_scale);
+  Packed convolution(const Graph& graph, const FusedNode& fused, const dnnl::memory::desc& wanted,
+                     float input_scale);
 
  private:
   dnnl::engine engine_{dnnl::engine::kind::cpu, 0};

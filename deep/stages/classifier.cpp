@@ -91,6 +91,7 @@ class Classify : public NetworkStage {
     SampleCache validation(context.validation.where(known, 500),
                            std::bind_front(&Classify::prepare, this));
 
+    validation.fill();
     Task task{.samples = examples.size(),
               .validation_samples = validation.size(),
               .figure_name = "accuracy"};

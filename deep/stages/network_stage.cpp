@@ -1,16 +1,17 @@
 #include "deep/stages/network_stage.h"
 
+#include "deep/runtime/formats.h"
 #include "deep/training/pictures.h"
 #include "deep/training/pretrained.h"
-#include "deep/runtime/formats.h"
 
 namespace phyto::deep {
 namespace {
 
-std::string name_of(Precision precision) { return precision_names.at(static_cast<std::size_t>(precision)); }
+std::string name_of(Precision precision) {
+  return precision_names.at(static_cast<std::size_t>(precision));
+}
 
 }  // namespace
-
 
 std::vector<Option> NetworkStage::shared_options() {
   return std::vector<Option>{
@@ -25,8 +26,14 @@ std::vector<Option> NetworkStage::shared_options() {
              {"pretrained", "auto",
               "The encoder's first weights: `auto` (ImageNet, for the ResNets), `none`, a Hugging "
               "Face name or a .safetensors file."},
- Option{"precision", "auto", "Of the trained network; `auto` is the fastest that training found harmless and this CPU has.", {}, {"auto", "float32", "bfloat16", "int8"}}.adjustable(),
- {"half_size", false, "Whether the weights are stored as 16-bit floats."}} +
+             Option{"precision",
+                    "auto",
+                    "Of the trained network; `auto` is the fastest that training found harmless "
+                    "and this CPU has.",
+                    {},
+                    {"auto", "float32", "bfloat16", "int8"}}
+                 .adjustable(),
+             {"half_size", false, "Whether the weights are stored as 16-bit floats."}} +
          Recipe::options() + Augmentation::options();
 }
 
@@ -34,7 +41,9 @@ NetworkStage::NetworkStage(const StageSetup& setup, const Encoder* encoder)
     : registry_(setup.registry),
       device_(setup.device),
       pretrained_(setup.options.text("pretrained")),
-      asked_precision_(setup.options.text("precision")), half_size_(setup.options.flag("half_size")), recipe_(Recipe::from(setup.options)),
+      asked_precision_(setup.options.text("precision")),
+      half_size_(setup.options.flag("half_size")),
+      recipe_(Recipe::from(setup.options)),
       augmentation_(Augmentation::from(setup.options)) {
   if (pretrained_ == "auto") pretrained_ = encoder ? encoder->imagenet : "";
   if (pretrained_ == "none") pretrained_.clear();
@@ -54,7 +63,8 @@ Tensors NetworkStage::initial_weights(const Graph& graph, const FitContext& cont
   if (context.start) {
     // Only the last layer can differ, when the classes do.
     for (auto& [name, tensor] : weights) {
-      if (const Tensor& learned = context.start->tensor(name); learned.shape == tensor.shape) tensor = learned;
+      if (const Tensor& learned = context.start->tensor(name); learned.shape == tensor.shape)
+        tensor = learned;
     }
     return weights;
   }
@@ -78,16 +88,20 @@ Learned NetworkStage::train(const Graph& graph, const std::function<Tensors()>& 
   constexpr int calibration_examples = 32;
   Tensors& weights = learned.weights.tensors;
   const auto runner = runtime().open(graph, weights, Precision::float32);
-  weights[ranges_name] = measure_ranges(graph, *runner, draw_batch(task, calibration_examples, ~context.seed, 0).images);
+  weights[ranges_name] = measure_ranges(
+      graph, *runner, draw_batch(task, calibration_examples, ~context.seed, 0).images);
   if (asked_precision_ != "auto") return learned;
   std::ranges::transform(runtime().faster, std::back_inserter(learned.shortcuts), name_of);
-  return learned; }
-
-std::map<std::string, std::string> NetworkStage::facts() const {
-  return {{"precision", name_of(precision_)}, {"parameters", std::to_string(graph_.parameter_count())}};
+  return learned;
 }
 
-std::string NetworkStage::exported(const Weights& weights, std::map<std::string, std::string> about) const {
+std::map<std::string, std::string> NetworkStage::facts() const {
+  return {{"precision", name_of(precision_)},
+          {"parameters", std::to_string(graph_.parameter_count())}};
+}
+
+std::string NetworkStage::exported(const Weights& weights,
+                                   std::map<std::string, std::string> about) const {
   about["input"] = "RGB from 0 to 255, as float32 [examples, 3, height, width]";
   about["output"] = "logits, as float32 [examples, classes, height, width]";
   return registry_.get<Exporter>("onnx").write(graph_, weights.tensors, about);
@@ -96,12 +110,14 @@ std::string NetworkStage::exported(const Weights& weights, std::map<std::string,
 Precision NetworkStage::choose_precision(const Weights& weights) const {
   const bool automatic = asked_precision_ == "auto";
   const auto approved = weights.notes.find(shortcut_note);
-  const std::string wanted = automatic && approved != weights.notes.end() ? approved->second : asked_precision_;
+  const std::string wanted =
+      automatic && approved != weights.notes.end() ? approved->second : asked_precision_;
   const std::vector<Precision>& available = automatic ? runtime().faster : runtime().offered;
   const auto found = std::ranges::find(available, wanted, name_of);
   if (found != available.end()) return *found;
   if (automatic) return Precision::float32;
-  throw Error("this machine's " + device_ + " cannot compute in " + wanted + "; set `precision` to auto");
+  throw Error("this machine's " + device_ + " cannot compute in " + wanted +
+              "; set `precision` to auto");
 }
 
 void NetworkStage::open(Graph graph, const Weights& weights) {

@@ -120,6 +120,7 @@ class Segmenter : public NetworkStage {
     };
     SampleCache examples(training.where(labelled), prepare);
     SampleCache validation(context.validation.where(labelled, 100), prepare);
+    validation.fill();
     const Graph network = build(targets);
     const Crops crops = crops_for(network, targets);
 

@@ -151,7 +151,8 @@ Trainer torch_trainer(const std::string& device) {
 }
 
 Runtime torch_runtime(const std::string& device) {
-  return {[device](const Graph& graph, const Tensors& weights, Precision /*float32*/) { return std::make_unique<TorchRunner>(graph, weights, at::Device(device));
+  return {[device](const Graph& graph, const Tensors& weights, Precision /*float32*/) {
+    return std::make_unique<TorchRunner>(graph, weights, at::Device(device));
   }};
 }
 

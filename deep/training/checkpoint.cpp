@@ -1,8 +1,7 @@
 #include "deep/training/checkpoint.h"
 
-
-#include "engine/io/safetensors.h"
 #include "engine/io/json.h"
+#include "engine/io/safetensors.h"
 
 namespace phyto::deep {
 namespace {
@@ -11,7 +10,8 @@ constexpr std::string_view file_name = "checkpoint.safetensors";
 constexpr std::string_view best_prefix = "best.";
 
 auto members(auto& point) {
-  return std::tie(point.step, point.seconds, point.learning_rate, point.loss, point.validation_loss, point.validation_figure);
+  return std::tie(point.step, point.seconds, point.learning_rate, point.loss, point.validation_loss,
+                  point.validation_figure);
 }
 
 auto numbers(auto& at) {
@@ -26,7 +26,8 @@ std::optional<Checkpoint> Checkpoint::read(const fs::path& folder) {
   Weights stored = read_safetensors(folder / file_name);
   Checkpoint checkpoint;
   from_array(Json::parse(stored.note("numbers")), numbers(checkpoint));
-  for (const Json& point : Json::parse(stored.note("curve"))) from_array(point, members(checkpoint.curve.emplace_back()));
+  for (const Json& point : Json::parse(stored.note("curve")))
+    from_array(point, members(checkpoint.curve.emplace_back()));
   for (auto& [name, tensor] : stored.tensors) {
     (name.starts_with(best_prefix) ? checkpoint.best_weights[name.substr(best_prefix.size())]
                                    : checkpoint.learner[name]) = std::move(tensor);

@@ -1,7 +1,8 @@
 #include "deep/training/pictures.h"
 
-#include "deep/graph/graph.h"
 #include <opencv2/imgproc.hpp>
+
+#include "deep/graph/graph.h"
 
 namespace phyto::deep {
 
@@ -9,7 +10,8 @@ Tensor to_input(const std::vector<cv::Mat>& pictures) {
   const cv::Size size = pictures.at(0).size();
   cv::Mat3f levels(1, 256);
   for (int level = 0; level < 256; ++level) {
-    for (int c = 0; c < 3; ++c) levels(level)[c] = (static_cast<float>(level) - input_mean[c]) / input_deviation[c];
+    for (int c = 0; c < 3; ++c)
+      levels(level)[c] = (static_cast<float>(level) - input_mean[c]) / input_deviation[c];
   }
   Tensor input = Tensor::filled({std::ssize(pictures), size.height, size.width, 3});
   cv::Mat rgb;

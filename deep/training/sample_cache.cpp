@@ -2,6 +2,10 @@
 
 namespace phyto::deep {
 
+void SampleCache::fill() {
+  parallel_for(size(), [&](std::size_t i) { get(i); });
+}
+
 Prepared SampleCache::get(std::size_t index, double gain) {
   constexpr std::size_t most_bytes = 3'000'000'000;
   {

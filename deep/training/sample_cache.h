@@ -23,6 +23,8 @@ class SampleCache {
 
   const Samples& samples() const { return samples_; }
   std::size_t size() const { return samples_.size(); }
+  /// Reads them all now, so that the first validation is no slower than the rest, which it paces.
+  void fill();
   Prepared get(std::size_t index, double gain = 1);
 
   /// A sample under random light, and the gain that is still to be applied to it. Where earlier

@@ -36,7 +36,9 @@ struct BenchSummary {
 /// A checksum of all that decides the scores. Throws Error as `bench` would before its first cell.
 std::string bench_job(const BenchRequest& request, Registry& registry);
 
-/// Trains what needs it, scores and times every contender on the same photos, and writes the report.
-BenchSummary bench(const BenchRequest& request, Registry& registry, const Progress& progress = no_progress);
+/// Trains what needs it, scores and times every contender on the same photos, and writes the
+/// report.
+BenchSummary bench(const BenchRequest& request, Registry& registry,
+                   const Progress& progress = no_progress);
 
 }  // namespace phyto

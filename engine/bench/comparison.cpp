@@ -78,7 +78,7 @@ std::vector<std::string> verdict_of(const Comparison& c) {
         .push_back(standing.name());
   }
   for (const auto& [finding, names] : groups)
-    sentences.push_back(fmt::format("{}: {}.", finding.second, fmt::join(names, ", ")));
+    sentences.push_back(fmt::format("{}: {}.", finding.second, fmt::join(names, "; ")));
   if (c.groups < Bootstrap::fewest_groups)
     sentences.push_back(
         fmt::format("The test photos come from only {} groups, so there are no intervals and the "

@@ -20,8 +20,8 @@ const Metric& metric_named(const std::string& key);
 struct Standing {
   const Entrant* entrant = nullptr;
   Json about = Json::object();
-  std::vector<PhotoScore> scores;  ///< As taken, with the first seed.
-  Json details = Json::object();   ///< By class, grade and band, over all seeds.
+  std::vector<PhotoScore> scores;                     ///< As taken, with the first seed.
+  Json details = Json::object();                      ///< By class, grade and band, over all seeds.
   std::map<std::string, Bootstrap::Figures> figures;  ///< By condition.
   std::vector<std::string> failed_photos;
   std::optional<Interval> difference;  ///< From the baseline.
@@ -35,7 +35,7 @@ struct Standing {
 struct Comparison {
   const BenchRequest& request;
   const Folds& folds;
-  Examples photos;                    ///< The test photos, fold after fold.
+  Examples photos;  ///< The test photos, fold after fold.
   std::vector<std::size_t> photo_folds;
   std::size_t groups = 0;
   Metric metric;
@@ -47,14 +47,18 @@ struct Comparison {
   std::string protocol() const;
 };
 
-Comparison compare(const std::deque<Entrant>& entrants, const Folds& folds, const BenchRequest& request);
+Comparison compare(const std::deque<Entrant>& entrants, const Folds& folds,
+                   const BenchRequest& request);
 
 /// The first is the summary.
 std::vector<TextTable> comparison_tables(const Comparison& comparison);
 /// The page. Its plots are also written into `folder`.
-std::string comparison_page(const Comparison& comparison, const std::vector<TextTable>& tables, const fs::path& folder);
+std::string comparison_page(const Comparison& comparison, const std::vector<TextTable>& tables,
+                            const fs::path& folder);
 
-inline constexpr std::array comparison_files{"report.html", "results.csv", "results.json", "results.md", "results.tex", "photos.csv", "plots"};
+inline constexpr std::array comparison_files{"report.html", "results.csv", "results.json",
+                                             "results.md",  "results.tex", "photos.csv",
+                                             "plots"};
 /// Writes `comparison_files`, and returns the verdict and summary for a terminal.
 std::string write_comparison(const Comparison& comparison, const fs::path& folder);
 

@@ -30,7 +30,8 @@ Svgs accuracy_against_time(const Comparison& c) {
     if (!figure || !standing.about.contains("median_ms")) continue;
     const cv::Point2d point(standing.about["median_ms"], figure->value);
     plot.series.push_back({standing.name(), Series::dots, {point}});
-    if (const auto interval = figure->interval()) plot.series.back().intervals = {{point.x, interval->low, interval->high}};
+    if (const auto interval = figure->interval())
+      plot.series.back().intervals = {{point.x, interval->low, interval->high}};
     // They come best first, so each one on the front is faster than the one before.
     if (front.points.empty() || point.x < front.points.back().x) front.points.push_back(point);
   }
@@ -49,7 +50,10 @@ Svgs estimates_against_truth(const Comparison& c) {
       greatest = std::max({greatest, *score.true_severity, *score.severity});
     }
     if (!estimates.points.empty())
-      svgs.push_back(to_svg({standing.name(), "true severity, %", "estimate, %", {estimates, {"", Series::guide, {{0, 0}, {greatest, greatest}}}}}));
+      svgs.push_back(to_svg({standing.name(),
+                             "true severity, %",
+                             "estimate, %",
+                             {estimates, {"", Series::guide, {{0, 0}, {greatest, greatest}}}}}));
   }
   return svgs;
 }
@@ -77,16 +81,20 @@ Svgs times(const Comparison& c) {
   for (const Standing& standing : c.standings) {
     if (!standing.about.contains("stage_ms")) continue;
     bars.push_back({standing.name()});
-    for (const auto& [stage, ms] : standing.about["stage_ms"].items()) bars.back().parts.emplace_back(stage, ms);
+    for (const auto& [stage, ms] : standing.about["stage_ms"].items())
+      bars.back().parts.emplace_back(stage, ms);
     sizes.series.push_back({standing.name(), Series::line});
-    for (const Json& size : standing.about.at("by_size")) sizes.series.back().points.emplace_back(size.at("megapixels"), size.at("ms"));
+    for (const Json& size : standing.about.at("by_size"))
+      sizes.series.back().points.emplace_back(size.at("megapixels"), size.at("ms"));
   }
-  return bars.empty() ? Svgs{} : Svgs{bars_svg("Mean time by stage, ms", bars, "ms"), to_svg(sizes)};
+  return bars.empty() ? Svgs{}
+                      : Svgs{bars_svg("Mean time by stage, ms", bars, "ms"), to_svg(sizes)};
 }
 
 Svgs training_curves(const Comparison& c) {
-  std::map<std::string, Plot> plots{{"loss", {"Training loss", "seconds", "loss", {}, false, true}},
-                                    {"validation_figure", {"Validation", "seconds", "accuracy or IoU"}}};
+  std::map<std::string, Plot> plots{
+      {"loss", {"Training loss", "seconds", "loss", {}, false, true}},
+      {"validation_figure", {"Validation", "seconds", "accuracy or IoU"}}};
   for (const Standing& standing : c.standings) {
     if (standing.scores.empty() || !standing.entrant->trains()) continue;
     std::string stage;
@@ -94,18 +102,22 @@ Svgs training_curves(const Comparison& c) {
       const bool starts = std::exchange(stage, row.text("stage")) != row.text("stage");
       for (auto& [column, plot] : plots) {
         if (starts) plot.series.push_back({standing.name() + ": " + stage, Series::line});
-        if (const auto value = row.number(column)) plot.series.back().points.emplace_back(row.number("seconds").value(), *value);
+        if (const auto value = row.number(column))
+          plot.series.back().points.emplace_back(row.number("seconds").value(), *value);
       }
     }
   }
-  return plots["loss"].series.empty() ? Svgs{} : Svgs{to_svg(plots["loss"]), to_svg(plots["validation_figure"])};
+  return plots["loss"].series.empty()
+             ? Svgs{}
+             : Svgs{to_svg(plots["loss"]), to_svg(plots["validation_figure"])};
 }
 
 // Roughly from 0 to 1, in the terms of the metric.
 double badness(const PhotoScore& score, const std::string& metric) {
   if (!score.failure.empty()) return 1;
   if (metric == "accuracy" || metric == "macro_f1") return score.label == score.true_label ? 0 : 1;
-  if (score.true_severity && (metric.starts_with("severity") || metric.starts_with("grade"))) return std::abs(score.severity.value_or(0) - *score.true_severity) / 100;
+  if (score.true_severity && (metric.starts_with("severity") || metric.starts_with("grade")))
+    return std::abs(score.severity.value_or(0) - *score.true_severity) / 100;
   for (const PhotoScore::Part part : {PhotoScore::lesion, PhotoScore::leaf, PhotoScore::area}) {
     const std::optional<Counts>& counts = score.counts[part];
     if (!counts || (part == PhotoScore::lesion && !score.has_lesions)) continue;
@@ -118,7 +130,8 @@ double badness(const PhotoScore& score, const std::string& metric) {
 Json view(const std::string& caption, const Example& example, const Method& method) try {
   Scene scene(Photo::from_content(example.content()));
   const Result result = method(example, scene);
-  return {{"caption", caption}, {"jpeg", to_base64(to_jpeg(draw_overlay(scene, result, picture_side)))}};
+  return {{"caption", caption},
+          {"jpeg", to_base64(to_jpeg(draw_overlay(scene, result, picture_side)))}};
 } catch (const std::exception& error) {
   stop_if_requested();
   return {{"caption", caption + ": " + error.what()}, {"jpeg", ""}};
@@ -135,7 +148,8 @@ Result truth_of(const Example& example, Scene& scene) {
 Json worst(const Comparison& c) {
   std::vector<double> totals(c.photos.size());
   for (const Standing& standing : c.standings) {
-    for (std::size_t i = 0; i < standing.scores.size(); ++i) totals[i] += badness(standing.scores[i], c.metric.key);
+    for (std::size_t i = 0; i < standing.scores.size(); ++i)
+      totals[i] += badness(standing.scores[i], c.metric.key);
   }
   std::vector<std::size_t> order(totals.size());
   std::iota(order.begin(), order.end(), 0);
@@ -145,7 +159,9 @@ Json worst(const Comparison& c) {
   for (const std::size_t i : order) {
     Json views = Json::array({view("truth", c.photos[i], truth_of)});
     for (const Standing& standing : c.standings) {
-      if (!standing.scores.empty()) views.push_back(view(standing.name(), c.photos[i], standing.entrant->method({c.photo_folds[i]}, c.folds)));
+      if (!standing.scores.empty())
+        views.push_back(view(standing.name(), c.photos[i],
+                             standing.entrant->method({c.photo_folds[i]}, c.folds)));
     }
     photos.push_back({{"name", c.photos[i].name}, {"views", views}});
   }
@@ -154,11 +170,15 @@ Json worst(const Comparison& c) {
 
 }  // namespace
 
-std::string comparison_page(const Comparison& c, const std::vector<TextTable>& tables, const fs::path& folder) {
+std::string comparison_page(const Comparison& c, const std::vector<TextTable>& tables,
+                            const fs::path& folder) {
   Json sections = Json::array();
-  const auto add = [&](const std::string& title, const std::string& file, const Svgs& svgs, auto first, auto last) {
+  const auto add = [&](const std::string& title, const std::string& file, const Svgs& svgs,
+                       auto first, auto last) {
     Json section{{"title", title}, {"plots", Json::array()}, {"tables", Json::array()}};
-    for (const std::string& svg : svgs) section["plots"].push_back(publish_plot(svg, folder, fmt::format("{}-{}", file, section["plots"].size() + 1)));
+    for (const std::string& svg : svgs)
+      section["plots"].push_back(
+          publish_plot(svg, folder, fmt::format("{}-{}", file, section["plots"].size() + 1)));
     for (auto table = first; table != last; ++table) section["tables"].push_back(table->to_page());
     if (!svgs.empty() || first != last) sections.push_back(section);
   };
@@ -170,9 +190,16 @@ std::string comparison_page(const Comparison& c, const std::vector<TextTable>& t
   add("Training curves", "training", training_curves(c), none, none);
   add("", "", {}, tables.begin() + 1, tables.end());
   const Json machine = hardware(c.request.suite.contenders.at(0).settings.device);
-  return render("bench.html", {{"title", "methods compared on " + c.request.data_name()}, {"description", c.request.suite.description + " " + c.protocol()},
-      {"verdict", c.verdict}, {"sections", sections}, {"worst", worst(c)},
-      {"footer", fmt::format("Phyto {} on {}, threads: {}, device: {} · phyto bench {}", version(), machine.value("cpu", ""), machine.value("threads", 0), machine.value("device", ""), command_line(c.request.arguments))}});
+  return render(
+      "bench.html",
+      {{"title", "methods compared on " + c.request.data_name()},
+       {"description", c.request.suite.description + " " + c.protocol()},
+       {"verdict", c.verdict},
+       {"sections", sections},
+       {"worst", worst(c)},
+       {"footer", fmt::format("Phyto {} on {}, threads: {}, device: {} · phyto bench {}", version(),
+                              machine.value("cpu", ""), machine.value("threads", 0),
+                              machine.value("device", ""), command_line(c.request.arguments))}});
 }
 
 }  // namespace phyto

@@ -15,9 +15,13 @@ cv::Mat degraded(const cv::Mat& photo, const std::string& condition, std::uint64
   } else if (condition == "occlusion") {
     // A neighbouring leaf, over a tenth of the frame.
     cv::RNG random = seeded(seed);
-    const cv::Point2d centre{photo.cols * random.uniform(0.25, 0.75), photo.rows * random.uniform(0.25, 0.75)};
+    const cv::Point2d centre{photo.cols * random.uniform(0.25, 0.75),
+                             photo.rows * random.uniform(0.25, 0.75)};
     result = photo.clone();
-    cv::ellipse(result, cv::RotatedRect(centre, cv::Size2d(0.5, 0.255) * side, random.uniform(0.0F, 180.0F)), {45, 105, 60}, cv::FILLED);
+    cv::ellipse(
+        result,
+        cv::RotatedRect(centre, cv::Size2d(0.5, 0.255) * side, random.uniform(0.0F, 180.0F)),
+        {45, 105, 60}, cv::FILLED);
   } else if (condition == "fog") {
     photo.convertTo(result, CV_8U, 0.55, 0.45 * 220);
   } else {

@@ -5,7 +5,8 @@
 namespace phyto {
 
 inline constexpr const char* as_taken = "as taken";
-inline constexpr std::array hard_conditions{"strong light", "weak light", "fog", "blur", "occlusion"};
+inline constexpr std::array hard_conditions{"strong light", "weak light", "fog", "blur",
+                                            "occlusion"};
 
 /// The photo under one of `hard_conditions`. The seed places the occlusion.
 cv::Mat degraded(const cv::Mat& photo, const std::string& condition, std::uint64_t seed);

@@ -16,12 +16,17 @@ namespace {
 
 Json read_json(const fs::path& file) { return Json::parse(read_file(file)); }
 
-std::string listed(const std::set<std::string>& texts) { return fmt::format("{}", fmt::join(texts, ", ")); }
+std::string listed(const std::set<std::string>& texts) {
+  return fmt::format("{}", fmt::join(texts, ", "));
+}
 
 }  // namespace
 
 Entrant::Entrant(Contender contender, const BenchRequest& request, Registry& registry)
-    : contender_(std::move(contender)), request_(request), registry_(registry), outside_measurer_(Options(measure_options())) {
+    : contender_(std::move(contender)),
+      request_(request),
+      registry_(registry),
+      outside_measurer_(Options(measure_options())) {
   attempt([&] {
     if (is_outside_method(contender_.source)) {
       outside_ = outside_method(contender_.source, outside_measurer_);
@@ -29,7 +34,8 @@ Entrant::Entrant(Contender contender, const BenchRequest& request, Registry& reg
     }
     source_ = find_pipeline(contender_.source);
     const bool ready = source_.model && !contender_.retrain;
-    pipeline_ = std::make_shared<Pipeline>((ready ? open_trained : open_untrained)(source_, registry, contender_.settings));
+    pipeline_ = std::make_shared<Pipeline>(
+        (ready ? open_trained : open_untrained)(source_, registry, contender_.settings));
     trains_ = !ready && pipeline_->spec().learns();
   });
 }
@@ -43,40 +49,52 @@ void Entrant::attempt(const std::function<void()>& work) try {
 
 void Entrant::require_unseen(const Folds& folds) const {
   if (!pipeline_ || !source_.model) return;
-  const auto fine_tunes = [](const StageSpec& stage) { return stage.type->learns && stage.options.flag("fine_tune"); };
-  if (!trains_ || std::ranges::any_of(pipeline_->spec().stages, fine_tunes)) folds.require_unseen(ModelFolder(*source_.model).photos_seen(), name());
+  const auto fine_tunes = [](const StageSpec& stage) {
+    return stage.type->learns && stage.options.flag("fine_tune");
+  };
+  if (!trains_ || std::ranges::any_of(pipeline_->spec().stages, fine_tunes))
+    folds.require_unseen(ModelFolder(*source_.model).photos_seen(), name());
 }
 
 std::vector<Entrant::Cell> Entrant::cells(const Folds& folds) const {
   std::vector<Cell> all;
   for (int repeat = 0; repeat < (trains_ ? request_.suite.seeds : 1); ++repeat) {
-    for (std::size_t fold = 0; fold < folds.size(); ++fold) all.push_back({fold, static_cast<std::size_t>(repeat)});
+    for (std::size_t fold = 0; fold < folds.size(); ++fold)
+      all.push_back({fold, static_cast<std::size_t>(repeat)});
   }
   return all;
 }
 
 fs::path Entrant::folder(const Cell& cell, const Folds& folds) const {
   if (!pipeline_) return {};
-  std::string key = fmt::format("{} {} {}", pipeline_->fingerprint(), folds.fingerprint(cell.fold), contender_.settings.device);
+  std::string key = fmt::format("{} {} {}", pipeline_->fingerprint(), folds.fingerprint(cell.fold),
+                                contender_.settings.device);
   if (trains_) {
-    key += fmt::format(" {} {} {}", request_.seed + cell.repeat, in_words(request_.suite.budget), source_.model ? ModelFolder(*source_.model).about().at("weights").dump() : "");
+    key +=
+        fmt::format(" {} {} {}", request_.seed + cell.repeat, in_words(request_.suite.budget),
+                    source_.model ? ModelFolder(*source_.model).about().at("weights").dump() : "");
   }
   return request_.output / "cells" / checksum(key).substr(0, 20);
 }
 
 PipelineSource Entrant::source(const Cell& cell, const Folds& folds) const {
   if (trains_) return find_pipeline(folder(cell, folds) / "model");
-  return pipeline_->spec().learns() ? source_ : find_pipeline(folder(cell, folds) / "pipeline.toml");
+  return pipeline_->spec().learns() ? source_
+                                    : find_pipeline(folder(cell, folds) / "pipeline.toml");
 }
 
 // Those still to be applied to `source`.
 PipelineSettings Entrant::settings() const {
-  return !trains_ && pipeline_->spec().learns() ? contender_.settings : PipelineSettings{.device = contender_.settings.device};
+  return !trains_ && pipeline_->spec().learns()
+             ? contender_.settings
+             : PipelineSettings{.device = contender_.settings.device};
 }
 
 Method Entrant::method(const Cell& cell, const Folds& folds) const {
   if (outside_) return outside_;
-  const auto pipeline = trains_ ? std::make_shared<Pipeline>(open_trained(source(cell, folds), registry_, settings())) : pipeline_;
+  const auto pipeline =
+      trains_ ? std::make_shared<Pipeline>(open_trained(source(cell, folds), registry_, settings()))
+              : pipeline_;
   return [pipeline](const Example& /*example*/, Scene& scene) { return pipeline->analyze(scene); };
 }
 
@@ -93,7 +111,13 @@ bool Entrant::finish(const Cell& cell, const Folds& folds, const Progress& progr
     if (reused) return;
     write_file(own / "pipeline.toml", pipeline_->spec().to_toml());
     if (trains_ && !ModelFolder::is_model(own / "model")) {
-      const TrainRequest training{own / "model", request_.suite.budget, request_.seed + static_cast<int>(cell.repeat), true, name(), contender_.settings.device, source_.model};
+      const TrainRequest training{own / "model",
+                                  request_.suite.budget,
+                                  request_.seed + static_cast<int>(cell.repeat),
+                                  true,
+                                  name(),
+                                  contender_.settings.device,
+                                  source_.model};
       TrainingData data;
       data.add(request_.data_name(), folds.training(cell.fold), training.seed);
       Pipeline fresh = open_untrained(source_, registry_, contender_.settings);
@@ -101,7 +125,8 @@ bool Entrant::finish(const Cell& cell, const Folds& folds, const Progress& progr
     }
     const Method trained = method(cell, folds);
     Json scores{{as_taken, score_examples(trained, test, progress)}};
-    for (const char* condition : hard_conditions) scores[condition] = score_examples(under(condition, trained), test, progress);
+    for (const char* condition : hard_conditions)
+      scores[condition] = score_examples(under(condition, trained), test, progress);
     write_file(own / "scores.json", to_text(scores, -1));
   });
   return reused;
@@ -114,11 +139,14 @@ void Entrant::time(const Folds& folds) {
     const Json machine = hardware(contender_.settings.device);
     if (fs::exists(file) && read_json(file).at("hardware") == machine) return;
     std::vector<std::string> words = request_.profile_command;
-    words.insert(words.end(), {"--json", "--threads", std::to_string(thread_budget()), "--device", contender_.settings.device});
-    for (const std::string& assignment : settings().overrides) words.insert(words.end(), {"--set", assignment});
+    words.insert(words.end(), {"--json", "--threads", std::to_string(thread_budget()), "--device",
+                               contender_.settings.device});
+    for (const std::string& assignment : settings().overrides)
+      words.insert(words.end(), {"--set", assignment});
     words.insert(words.end(), {"--", source({}, folds).name});
     const Examples test = folds.test(0);
-    const std::vector<PhotoScore> scored = read_json(folder({}, folds) / "scores.json").at(as_taken);
+    const std::vector<PhotoScore> scored =
+        read_json(folder({}, folds) / "scores.json").at(as_taken);
     const std::size_t before = words.size();
     for (std::size_t i = 0; i < test.size(); i += 1 + (test.size() / 60)) {
       if (scored[i].failure.empty()) words.push_back(test[i].image);
@@ -132,13 +160,16 @@ void Entrant::time(const Folds& folds) {
   });
 }
 
-std::map<std::string, std::vector<std::vector<PhotoScore>>> Entrant::scores(const Folds& folds) const {
+std::map<std::string, std::vector<std::vector<PhotoScore>>> Entrant::scores(
+    const Folds& folds) const {
   std::map<std::string, std::vector<std::vector<PhotoScore>>> all;
   for (const Cell& cell : cells(folds)) {
-    const Json stored = outside_ ? outside_cells_.at(cell.fold) : read_json(folder(cell, folds) / "scores.json");
+    const Json stored =
+        outside_ ? outside_cells_.at(cell.fold) : read_json(folder(cell, folds) / "scores.json");
     for (const auto& [condition, photos] : stored.items()) {
       all[condition].resize(cell.repeat + 1);
-      std::ranges::move(photos.get<std::vector<PhotoScore>>(), std::back_inserter(all[condition].back()));
+      std::ranges::move(photos.get<std::vector<PhotoScore>>(),
+                        std::back_inserter(all[condition].back()));
     }
   }
   return all;
@@ -147,7 +178,8 @@ std::map<std::string, std::vector<std::vector<PhotoScore>>> Entrant::scores(cons
 Json Entrant::about(const Folds& folds) const {
   if (outside_) return {{"budget", "made elsewhere"}};
   Json about = Json::object();
-  if (const fs::path file = folder({}, folds) / "timing.json"; fs::exists(file)) about = read_json(file);
+  if (const fs::path file = folder({}, folds) / "timing.json"; fs::exists(file))
+    about = read_json(file);
   if (!pipeline_->spec().learns()) return about;
   const std::vector<Cell> all = cells(folds);
   std::set<std::string> pretrained;
@@ -168,9 +200,13 @@ Json Entrant::about(const Folds& folds) const {
   for (std::size_t i = 0; i < trained.spec().stages.size(); ++i) {
     const auto facts = trained.stage(i).facts();
     if (facts.contains("precision")) precisions.insert(facts.at("precision"));
-    if (facts.contains("parameters")) about["parameters"] = about.value("parameters", 0L) + std::stol(facts.at("parameters"));
+    if (facts.contains("parameters"))
+      about["parameters"] = about.value("parameters", 0L) + std::stol(facts.at("parameters"));
   }
-  about.update({{"training_seconds", seconds}, {"pretrained", listed(pretrained)}, {"precision", listed(precisions)}, {"still_improving", improving}});
+  about.update({{"training_seconds", seconds},
+                {"pretrained", listed(pretrained)},
+                {"precision", listed(precisions)},
+                {"still_improving", improving}});
   return about;
 }
 

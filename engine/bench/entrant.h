@@ -21,11 +21,15 @@ class Entrant {
   const std::string& name() const { return contender_.name; }
   const std::string& failure() const { return failure_; }
   bool trains() const { return trains_; }
-  const GradingScale& scale() const { return (pipeline_ ? pipeline_->measurer() : outside_measurer_).scale(); }
+  const GradingScale& scale() const {
+    return (pipeline_ ? pipeline_->measurer() : outside_measurer_).scale();
+  }
   void require_unseen(const Folds& folds) const;
   /// Changes with anything that could change a cell.
- std::string fingerprint(const Folds& folds) const { return name() + folder(cells(folds).back(), folds).filename().string(); }
- std::vector<Cell> cells(const Folds& folds) const;
+  std::string fingerprint(const Folds& folds) const {
+    return name() + folder(cells(folds).back(), folds).filename().string();
+  }
+  std::vector<Cell> cells(const Folds& folds) const;
 
   /// Trains and scores, unless the cell is already finished. Returns whether it was.
   bool finish(const Cell& cell, const Folds& folds, const Progress& progress);

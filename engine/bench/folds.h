@@ -23,7 +23,8 @@ class Folds {
   std::string fingerprint(std::size_t fold) const;
   std::set<std::string> classes() const;
 
-  /// Throws Error if a model that has seen these checksums knows a test photo, its copy or its group.
+  /// Throws Error if a model that has seen these checksums knows a test photo, its copy or its
+  /// group.
   void require_unseen(const std::set<std::string>& seen, const std::string& model) const;
 
  private:

@@ -12,7 +12,8 @@ namespace {
 
 constexpr double seconds_for_each_part = 3;
 
-double analysis_ms(const Pipeline& pipeline, const std::function<std::string()>& content, Timings* timings = nullptr) {
+double analysis_ms(const Pipeline& pipeline, const std::function<std::string()>& content,
+                   Timings* timings = nullptr) {
   stop_if_requested();
   const Stopwatch watch;
   Scene scene(Photo::from_content(content()));
@@ -60,14 +61,17 @@ Json profile(const std::function<Pipeline()>& load, const std::vector<fs::path>&
   std::vector<double> times;
   Timings timings;
   const auto photo = [&](std::size_t i) { return photos[(i + 1) % photos.size()]; };
-  for (const Stopwatch watch; times.size() < 3 || (times.size() < most_photos && watch.seconds() < seconds_for_each_part);) {
+  for (const Stopwatch watch; times.size() < 3 || (times.size() < most_photos &&
+                                                   watch.seconds() < seconds_for_each_part);) {
     const OneThread one_thread;
     times.push_back(analysis_ms(pipeline, photo(times.size()), &timings));
   }
   result["photos"] = times.size();
   result["median_ms"] = quantile(times, 0.5);
   result["p95_ms"] = quantile(times, 0.95);
-  const auto stage = [&](const std::string& name) { result["stage_ms"][name] = 1000 * timings[name] / static_cast<double>(times.size()); };
+  const auto stage = [&](const std::string& name) {
+    result["stage_ms"][name] = 1000 * timings[name] / static_cast<double>(times.size());
+  };
   stage("decode");
   for (const StageSpec& spec : pipeline.spec().stages) stage(spec.id);
   stage("measure");

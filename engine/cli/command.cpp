@@ -22,8 +22,11 @@ po::options_description options_for(const Command& command) {
     add("device", po::value<std::string>()->value_name("NAME")->default_value("cpu"),
         "where networks run: cpu or cuda");
   }
-  if (command.reads_labels) add("label", po::value<Words>()->value_name("NAME=MEANING"), "what a name or colour in the labels is: leaf, lesion, background, ignore or skip; may be repeated");
- add("plugin", po::value<Words>()->value_name("FILE"), "load a plugin; may be repeated");
+  if (command.reads_labels)
+    add("label", po::value<Words>()->value_name("NAME=MEANING"),
+        "what a name or colour in the labels is: leaf, lesion, background, ignore or skip; may be "
+        "repeated");
+  add("plugin", po::value<Words>()->value_name("FILE"), "load a plugin; may be repeated");
   add("help,h", "show this help");
   return options;
 }
@@ -37,7 +40,7 @@ Invocation parse(const Words& words, const po::options_description& options) try
   po::store(parsed, invocation.options);
   invocation.operands = po::collect_unrecognized(parsed.options, po::include_positional);
   invocation.typed = parsed.options;
- return invocation;
+  return invocation;
 } catch (const po::unknown_option& error) {
   Words known;
   for (const auto& option : options.options()) known.push_back("--" + option->long_name());
@@ -49,12 +52,14 @@ Invocation parse(const Words& words, const po::options_description& options) try
 Words Invocation::arguments_without(const std::set<std::string>& left_out) const {
   Words words;
   for (const po::option& option : typed) {
-    if (!left_out.contains(option.string_key)) std::ranges::copy(option.original_tokens, std::back_inserter(words));
+    if (!left_out.contains(option.string_key))
+      std::ranges::copy(option.original_tokens, std::back_inserter(words));
   }
   return words;
 }
 
-ExitStatus run_command(const Command& command, const Words& words, const std::vector<fs::path>& parts) {
+ExitStatus run_command(const Command& command, const Words& words,
+                       const std::vector<fs::path>& parts) {
   const po::options_description options = options_for(command);
   Invocation invocation = parse(words, options);
   if (invocation.has("help")) {
@@ -68,7 +73,7 @@ ExitStatus run_command(const Command& command, const Words& words, const std::ve
     throw Error("usage: " + command.usage + "\nexample: " + command.example);
   }
   invocation.parts = parts;
- po::notify(invocation.options);
+  po::notify(invocation.options);
   const int threads = invocation.get<int>("threads");
   if (invocation.has("threads") && (threads < 1 || threads > 1024))
     throw Error("--threads must be from 1 to 1024");

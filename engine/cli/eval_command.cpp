@@ -4,11 +4,11 @@
 
 #include "engine/cli/command.h"
 #include "engine/cli/terminal.h"
+#include "engine/data/dataset.h"
+#include "engine/data/splits.h"
 #include "engine/io/json.h"
 #include "engine/pipeline/model_folder.h"
 #include "engine/run/evaluate.h"
-#include "engine/data/dataset.h"
-#include "engine/data/splits.h"
 
 namespace phyto::cli {
 namespace {
@@ -69,7 +69,8 @@ Command eval_command() {
           .summary = "Score a pipeline or model against labelled photos",
           .example = "phyto eval otsu --data samples",
           .least_operands = 1,
-          .runs_pipeline = true, .reads_labels = true,
+          .runs_pipeline = true,
+          .reads_labels = true,
           .declare = declare,
           .run = run};
 }

@@ -7,9 +7,9 @@
 #include <indicators/progress_bar.hpp>
 #include <unistd.h>
 
+#include "engine/core/names.h"
 #include "engine/core/stopwatch.h"
 #include "engine/io/json.h"
-#include "engine/core/names.h"
 
 namespace phyto::cli {
 namespace {
@@ -91,7 +91,10 @@ void print_figures(const Json& figures) {
   for (const auto& [name, value] : figures.items()) {
     if (!value.is_primitive()) continue;
     const Json interval = figures.value("intervals", Json::object()).value(name, Json());
-    fmt::print("{:<28} {}{}\n", name, cell(value), interval.is_null() ? "" : fmt::format("  ({} to {})", cell(interval[0]), cell(interval[1])));
+    fmt::print("{:<28} {}{}\n", name, cell(value),
+               interval.is_null()
+                   ? ""
+                   : fmt::format("  ({} to {})", cell(interval[0]), cell(interval[1])));
   }
   if (!figures.contains("classes")) return;
   fmt::print("\n{:<28} {:>6} {:>9} {:>6} {:>6}\n", "class", "photos", "precision", "recall", "f1");

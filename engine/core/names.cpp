@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <numeric>
+#include <sstream>
 #include <utility>
 
 #include <boost/algorithm/string/case_conv.hpp>
-#include <fmt/ranges.h>
-#include <sstream>
-#include <boost/algorithm/string/trim.hpp>
 #include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string/trim.hpp>
+#include <fmt/ranges.h>
 
 namespace phyto {
 namespace {
@@ -51,11 +51,14 @@ Error unknown_name(std::string_view kind, std::string_view name,
 std::vector<std::string> split_text(const std::string& text, char separator) {
   std::vector<std::string> parts;
   std::istringstream stream(text);
-  for (std::string part; std::getline(stream, part, separator);) parts.push_back(boost::trim_copy(part));
+  for (std::string part; std::getline(stream, part, separator);)
+    parts.push_back(boost::trim_copy(part));
   return parts;
 }
 
-std::string shell_quoted(const std::string& text) { return "'" + boost::replace_all_copy(text, "'", "'\\''") + "'"; }
+std::string shell_quoted(const std::string& text) {
+  return "'" + boost::replace_all_copy(text, "'", "'\\''") + "'";
+}
 
 std::string printable(std::string text) {
   std::ranges::replace_if(

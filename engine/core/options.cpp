@@ -29,8 +29,8 @@ bool in_range(const Option& option, const OptionValue& value) {
 }  // namespace
 
 std::string Option::allowed() const {
-  static constexpr std::array types{"true or false", "a whole number", "a number", "text",
-                                    "a list of numbers", "a list of texts"};
+  static constexpr std::array types{"true or false", "a whole number",    "a number",
+                                    "text",          "a list of numbers", "a list of texts"};
   if (!choices.empty()) return fmt::format("one of {}", fmt::join(choices, ", "));
   const std::string type = types.at(value.index());
   return range ? fmt::format("{} from {} to {}", type, range->min, range->max) : type;
@@ -41,11 +41,11 @@ std::string to_toml(const OptionValue& value) {
       []<class T>(const T& held) {
         if constexpr (std::is_same_v<T, std::string>) {
           return toml_string(held);
- } else if constexpr (std::is_same_v<T, std::vector<std::string>>) {
- std::vector<std::string> quoted;
- std::ranges::transform(held, std::back_inserter(quoted), toml_string);
- return fmt::format("[{}]", fmt::join(quoted, ", "));
- } else {
+        } else if constexpr (std::is_same_v<T, std::vector<std::string>>) {
+          std::vector<std::string> quoted;
+          std::ranges::transform(held, std::back_inserter(quoted), toml_string);
+          return fmt::format("[{}]", fmt::join(quoted, ", "));
+        } else {
           return fmt::format("{}", held);
         }
       },

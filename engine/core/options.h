@@ -9,7 +9,8 @@
 
 namespace phyto {
 
-using OptionValue = std::variant<bool, int, double, std::string, std::vector<double>, std::vector<std::string>>;
+using OptionValue =
+    std::variant<bool, int, double, std::string, std::vector<double>, std::vector<std::string>>;
 
 /// One option of a stage. The default's type is the option's type.
 struct Option {

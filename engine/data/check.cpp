@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "engine/core/error.h"
 #include "engine/core/interrupt.h"
 #include "engine/core/parallel.h"
 #include "engine/data/truth.h"
 #include "engine/measure/measure.h"
 #include "engine/report/pictures.h"
-#include "engine/core/error.h"
 
 namespace phyto {
 namespace {
@@ -16,7 +16,9 @@ constexpr std::size_t sheet_columns = 6;
 constexpr std::size_t sheet_photos = 36;
 constexpr int cell_side = 320;
 
-std::string side_of(const Example& example) { return example.split.empty() ? "train" : example.split; }
+std::string side_of(const Example& example) {
+  return example.split.empty() ? "train" : example.split;
+}
 
 struct Inspection {
   std::string fault;
@@ -32,22 +34,28 @@ Inspection inspect(const Example& example, bool for_sheet) try {
   if (example.has_label()) found.kinds.push_back("class " + example.label);
   if (truth.leaf) found.kinds.emplace_back("leaves outlined");
   if (truth.boxes) found.kinds.emplace_back("leaves boxed");
-  if (truth.lesion) found.kinds.emplace_back(cv::hasNonZero(truth.lesion->pixels == static_cast<int>(Truth::yes)) ? "lesions outlined" : "outlined as without lesions");
+  if (truth.lesion)
+    found.kinds.emplace_back(cv::hasNonZero(truth.lesion->pixels == static_cast<int>(Truth::yes))
+                                 ? "lesions outlined"
+                                 : "outlined as without lesions");
   if (truth.severity_pct) found.kinds.emplace_back("severity known");
   if (!example.is_labelled()) found.kinds.emplace_back("without labels");
   if (!for_sheet) return found;
   const Scene scene = truth.as_scene(photo);
-  found.overlay = draw_overlay(scene, Measurer(Options(measure_options())).measure(scene), cell_side);
+  found.overlay =
+      draw_overlay(scene, Measurer(Options(measure_options())).measure(scene), cell_side);
   return found;
 } catch (const Error& error) {
   return {example.name + ": " + error.what()};
 }
 
 cv::Mat sheet_of(const std::vector<cv::Mat>& overlays) {
-  const auto rows = static_cast<int>(std::max<std::size_t>(1, (overlays.size() + sheet_columns - 1) / sheet_columns));
+  const auto rows = static_cast<int>(
+      std::max<std::size_t>(1, (overlays.size() + sheet_columns - 1) / sheet_columns));
   cv::Mat3b sheet(rows * (cell_side + 4), sheet_columns * (cell_side + 4), cv::Vec3b::all(64));
   for (std::size_t i = 0; i < overlays.size(); ++i) {
-    const cv::Point corner = cv::Point(cv::Point_<std::size_t>(i % sheet_columns, i / sheet_columns)) * (cell_side + 4);
+    const cv::Point corner =
+        cv::Point(cv::Point_<std::size_t>(i % sheet_columns, i / sheet_columns)) * (cell_side + 4);
     overlays[i].copyTo(sheet(cv::Rect(corner, overlays[i].size())));
   }
   return sheet;
@@ -55,18 +63,21 @@ cv::Mat sheet_of(const std::vector<cv::Mat>& overlays) {
 
 }  // namespace
 
-std::vector<std::string> find_leaks(const Examples& examples, const std::vector<Likeness>& likenesses) {
+std::vector<std::string> find_leaks(const Examples& examples,
+                                    const std::vector<Likeness>& likenesses) {
   std::vector<std::string> leaks;
   std::map<std::string, std::set<std::string>> sides;  // By group.
   for (std::size_t i = 0; i < examples.size(); ++i) {
     const Example& example = examples[i];
     const Example& first = examples[likenesses[i].first];
     if (side_of(first) != side_of(example))
-      leaks.push_back(fmt::format("{} ({}) and {} ({}) are the same photo", first.name, side_of(first), example.name, side_of(example)));
+      leaks.push_back(fmt::format("{} ({}) and {} ({}) are the same photo", first.name,
+                                  side_of(first), example.name, side_of(example)));
     if (example.group.empty()) continue;
     auto& group = sides[example.group];
     if (!group.empty() && !group.contains(side_of(example)))
-      leaks.push_back(fmt::format("the group '{}' is in both {} and {}", example.group, *group.begin(), side_of(example)));
+      leaks.push_back(fmt::format("the group '{}' is in both {} and {}", example.group,
+                                  *group.begin(), side_of(example)));
     group.insert(side_of(example));
   }
   return leaks;
@@ -89,14 +100,17 @@ DataCheck check_dataset(const Dataset& dataset) {
     if (!inspections[i].fault.empty()) check.faults.push_back(inspections[i].fault);
     if (!inspections[i].overlay.empty()) overlays.push_back(inspections[i].overlay);
     for (const std::string& kind : inspections[i].kinds) ++check.counts[kind][side_of(example)];
-    if (!example.is_labelled()) check.notes.push_back(example.name + " has no labels, and is left out");
+    if (!example.is_labelled())
+      check.notes.push_back(example.name + " has no labels, and is left out");
     if (first.label != example.label) {
-      check.faults.push_back(fmt::format("{} and {} are the same photo, labelled '{}' and '{}'", first.name, example.name, first.label, example.label));
+      check.faults.push_back(fmt::format("{} and {} are the same photo, labelled '{}' and '{}'",
+                                         first.name, example.name, first.label, example.label));
     } else if (&first != &example && side_of(first) == side_of(example)) {
       check.notes.push_back(example.name + " is a copy of " + first.name);
     }
   }
-  for (const std::string& leak : find_leaks(examples, likenesses)) check.faults.push_back("leak: " + leak);
+  for (const std::string& leak : find_leaks(examples, likenesses))
+    check.faults.push_back("leak: " + leak);
   check.sheet = sheet_of(overlays);
   return check;
 }

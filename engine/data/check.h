@@ -6,7 +6,8 @@
 namespace phyto {
 
 /// The groups and copies of photos that lie on both sides of two splits, in words.
-std::vector<std::string> find_leaks(const Examples& examples, const std::vector<Likeness>& likenesses);
+std::vector<std::string> find_leaks(const Examples& examples,
+                                    const std::vector<Likeness>& likenesses);
 
 struct DataCheck {
   /// Photos by what they are labelled with, then by split.

@@ -16,9 +16,11 @@ namespace {
 void check_class_names(const Examples& examples, const fs::path& path) {
   std::map<std::string, std::string> spellings;
   for (const Example& example : examples) {
-    const std::string& first = spellings.try_emplace(lowered(example.label), example.label).first->second;
+    const std::string& first =
+        spellings.try_emplace(lowered(example.label), example.label).first->second;
     if (first != example.label)
-      throw Error(fmt::format("{} has both the classes '{}' and '{}'; spell them alike", path.string(), first, example.label));
+      throw Error(fmt::format("{} has both the classes '{}' and '{}'; spell them alike",
+                              path.string(), first, example.label));
   }
 }
 
@@ -33,13 +35,16 @@ std::vector<Uses> names_in_use(Dataset& dataset, const Roles& roles) {
     if (!outlines) return;
     for (const Region& region : outlines->regions) uses[i].emplace(region.name, region.box_only);
     try {
-      for (const auto& [code, name] : (outlines->is_mask ? read_mask(outlines->file, roles) : NamedMask{}).names) uses[i].emplace(name, false);
+      for (const auto& [code, name] :
+           (outlines->is_mask ? read_mask(outlines->file, roles) : NamedMask{}).names)
+        uses[i].emplace(name, false);
     } catch (const Error& error) {
       faults[i] = error.what();
       outlines.reset();
     }
   });
-  std::ranges::copy_if(faults, std::back_inserter(dataset.faults), [](const std::string& fault) { return !fault.empty(); });
+  std::ranges::copy_if(faults, std::back_inserter(dataset.faults),
+                       [](const std::string& fault) { return !fault.empty(); });
   return uses;
 }
 
@@ -49,7 +54,10 @@ void require_meanings(const std::vector<Uses>& uses, const Roles& roles, const f
     for (const auto& [name, box_only] : photo) {
       if (!roles.of(name)) ++unknown[name];
       if (box_only && roles.of(name) == Role::lesion)
-        throw Error(fmt::format("{} marks '{}' with boxes, which give no lesion area; outline them, or make that label skip", path.string(), name));
+        throw Error(
+            fmt::format("{} marks '{}' with boxes, which give no lesion area; outline them, or "
+                        "make that label skip",
+                        path.string(), name));
     }
   }
   if (unknown.empty()) return;
@@ -59,18 +67,23 @@ void require_meanings(const std::vector<Uses>& uses, const Roles& roles, const f
     found += fmt::format("  {} (in {} photos)\n", name, photos);
     options += " --label " + shell_quoted(name + "=MEANING");
   }
-  throw Error(fmt::format("the labels of {} do not say which is leaf and which is lesion. They use:\n{}Add{}\n"
-                          "where MEANING is leaf, lesion, background, ignore or skip. The name * stands for all the rest.",
-                          path.string(), found, options));
+  throw Error(fmt::format(
+      "the labels of {} do not say which is leaf and which is lesion. They use:\n{}Add{}\n"
+      "where MEANING is leaf, lesion, background, ignore or skip. The name * stands for all the "
+      "rest.",
+      path.string(), found, options));
 }
 
-// A photo in which nobody drew a lesion has none, provided that lesions are drawn in the set at all.
+// A photo in which nobody drew a lesion has none, provided that lesions are drawn in the set at
+// all.
 void resolve_names(Dataset& dataset, const Roles& roles, const fs::path& path) {
   const std::vector<Uses> uses = names_in_use(dataset, roles);
   require_meanings(uses, roles, path);
   const auto has = [&](Role role, bool box_only) {
     return [&roles, role, box_only](const Uses& photo) {
-      return std::ranges::any_of(photo, [&](const auto& use) { return roles.of(use.first) == role && use.second == box_only; });
+      return std::ranges::any_of(photo, [&](const auto& use) {
+        return roles.of(use.first) == role && use.second == box_only;
+      });
     };
   };
   const bool leaves = std::ranges::any_of(uses, has(Role::leaf, false));
@@ -80,7 +93,8 @@ void resolve_names(Dataset& dataset, const Roles& roles, const fs::path& path) {
     Example::Drawn& drawn = dataset.examples[i].drawn;
     if (!drawn.outlines) continue;
     // Lesions without their leaf would pass for a leaf that is all lesion.
-    const bool leaf_missing = !drawn.outlines->is_mask && !uses[i].empty() && !has(Role::leaf, false)(uses[i]);
+    const bool leaf_missing =
+        !drawn.outlines->is_mask && !uses[i].empty() && !has(Role::leaf, false)(uses[i]);
     drawn = {drawn.outlines, roles, leaves && !leaf_missing, lesions, boxes};
   }
 }
@@ -89,8 +103,8 @@ void resolve_names(Dataset& dataset, const Roles& roles, const fs::path& path) {
 
 std::optional<std::string> split_named(const std::string& name) {
   static const std::map<std::string, std::string> splits{
-      {"", ""}, {"train", "train"}, {"training", "train"}, {"val", "val"},
-      {"valid", "val"}, {"validation", "val"}, {"test", "test"}, {"testing", "test"}};
+      {"", ""},         {"train", "train"},    {"training", "train"}, {"val", "val"},
+      {"valid", "val"}, {"validation", "val"}, {"test", "test"},      {"testing", "test"}};
   const auto found = splits.find(lowered(name));
   return found == splits.end() ? std::nullopt : std::optional(found->second);
 }
@@ -107,11 +121,16 @@ Dataset survey_dataset(const fs::path& path, const Roles& roles) {
 Examples read_dataset(const fs::path& path, const Roles& roles) {
   auto [examples, faults] = survey_dataset(path, roles);
   if (!faults.empty())
-    throw Error(faults[0] + (faults.size() > 1 ? fmt::format("\n`phyto data check` lists all {} faults", faults.size()) : ""));
+    throw Error(faults[0] +
+                (faults.size() > 1
+                     ? fmt::format("\n`phyto data check` lists all {} faults", faults.size())
+                     : ""));
   if (examples.empty()) throw Error("the data set " + path.string() + " has no photos");
   std::erase_if(examples, [](const Example& example) { return !example.is_labelled(); });
   if (examples.empty()) {
-    throw Error(path.string() + " has no labels that Phyto reads; in an index, those are the columns label, mask, leaf_mask, "
+    throw Error(path.string() +
+                " has no labels that Phyto reads; in an index, those are the columns label, mask, "
+                "leaf_mask, "
                 "lesion_mask, boxes, labelme, outlines and severity_pct");
   }
   return examples;

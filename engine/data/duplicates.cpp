@@ -23,7 +23,8 @@ struct Thumbnail {
 
 Thumbnail thumbnail_of(const Photo& photo) {
   Thumbnail thumbnail;
-  cv::resize(photo.at(fitted(photo.size(), 256)).pixels, thumbnail.pixels, {thumbnail_side, thumbnail_side}, 0, 0, cv::INTER_AREA);
+  cv::resize(photo.at(fitted(photo.size(), 256)).pixels, thumbnail.pixels,
+             {thumbnail_side, thumbnail_side}, 0, 0, cv::INTER_AREA);
   thumbnail.mean = cv::mean(thumbnail.pixels);
   return thumbnail;
 }
@@ -33,16 +34,21 @@ bool are_alike(const Thumbnail& a, const Thumbnail& b) {
   if (cv::norm(a.mean - b.mean, cv::NORM_INF) > colour_tolerance) return false;
   for (int orientation = 1; orientation <= 8; ++orientation) {
     const cv::Mat turned = upright(b.pixels, orientation);
-    if (cv::norm(a.pixels, turned, cv::NORM_INF) <= 14 && cv::norm(a.pixels, turned, cv::NORM_L1) <= colour_tolerance * 3 * static_cast<double>(turned.total())) return true;
+    if (cv::norm(a.pixels, turned, cv::NORM_INF) <= 14 &&
+        cv::norm(a.pixels, turned, cv::NORM_L1) <=
+            colour_tolerance * 3 * static_cast<double>(turned.total()))
+      return true;
   }
   return false;
 }
 
 // For each member of the sets, the least of its own.
-std::vector<std::size_t> least_members(boost::disjoint_sets_with_storage<>& sets, std::size_t count) {
+std::vector<std::size_t> least_members(boost::disjoint_sets_with_storage<>& sets,
+                                       std::size_t count) {
   std::map<std::size_t, std::size_t> least;
   std::vector<std::size_t> members(count);
-  for (std::size_t i = 0; i < count; ++i) members[i] = least.try_emplace(sets.find_set(i), i).first->second;
+  for (std::size_t i = 0; i < count; ++i)
+    members[i] = least.try_emplace(sets.find_set(i), i).first->second;
   return members;
 }
 
@@ -67,7 +73,9 @@ std::vector<Likeness> find_duplicates(const Examples& examples) {
   std::ranges::sort(order, {}, [&](std::size_t i) { return thumbnails[i].mean[0]; });
   boost::disjoint_sets_with_storage<> sets(examples.size());
   for (auto a = order.begin(); a != order.end(); ++a) {
-    for (auto b = a + 1; b != order.end() && thumbnails[*b].mean[0] - thumbnails[*a].mean[0] <= colour_tolerance; ++b) {
+    for (auto b = a + 1;
+         b != order.end() && thumbnails[*b].mean[0] - thumbnails[*a].mean[0] <= colour_tolerance;
+         ++b) {
       if (are_alike(thumbnails[*a], thumbnails[*b])) sets.union_set(*a, *b);
     }
   }

@@ -6,7 +6,8 @@ namespace phyto {
 
 struct Likeness {
   std::string checksum;  ///< Of the photo's file; empty if it cannot be read.
-  std::size_t first = 0;  ///< The earliest example that shows the same picture, which may be itself.
+  std::size_t first =
+      0;  ///< The earliest example that shows the same picture, which may be itself.
 };
 
 /// Finds the photos that are copies of one another, also if resized, saved again, flipped or turned

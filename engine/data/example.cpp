@@ -14,12 +14,16 @@ std::string Example::content() const {
 std::string Example::label_checksum() const {
   std::string state = fmt::format("{} {} {}", label, severity_pct.value_or(-1), group);
   const bool drawn_mask = drawn.outlines && drawn.outlines->is_mask;
-  for (const fs::path& file : {mask, leaf_mask, lesion_mask, boxes, drawn_mask ? drawn.outlines->file : ""})
+  for (const fs::path& file :
+       {mask, leaf_mask, lesion_mask, boxes, drawn_mask ? drawn.outlines->file : ""})
     state += file.empty() ? "-" : checksum(read_file(file));
   if (!drawn.outlines) return checksum(state);
   // From the regions, since one COCO file holds every photo's.
-  for (const auto& [text, role] : drawn.roles.assigned()) state += fmt::format("{}={} ", text, static_cast<int>(role));
-  const auto add = [&]<class T>(const std::vector<T>& items) { state.append(reinterpret_cast<const char*>(items.data()), items.size() * sizeof(T)); };
+  for (const auto& [text, role] : drawn.roles.assigned())
+    state += fmt::format("{}={} ", text, static_cast<int>(role));
+  const auto add = [&]<class T>(const std::vector<T>& items) {
+    state.append(reinterpret_cast<const char*>(items.data()), items.size() * sizeof(T));
+  };
   for (const Region& region : drawn.outlines->regions) {
     state += fmt::format("{} {}", region.name, region.group);
     std::ranges::for_each(region.polygons, add);

@@ -32,7 +32,9 @@ struct Example {
   bool outlines_leaves() const { return !mask.empty() || !leaf_mask.empty() || drawn.leaves; }
   bool outlines_lesions() const { return !mask.empty() || !lesion_mask.empty() || drawn.lesions; }
   bool locates_leaves() const { return outlines_leaves() || !boxes.empty() || drawn.boxes; }
-  bool is_labelled() const { return has_label() || locates_leaves() || outlines_lesions() || severity_pct; }
+  bool is_labelled() const {
+    return has_label() || locates_leaves() || outlines_lesions() || severity_pct;
+  }
   /// A photo without a group is one of its own.
   std::string unit() const { return group.empty() ? image.string() : group; }
 

@@ -13,18 +13,22 @@ namespace phyto {
 namespace {
 
 const std::set<std::string> photo_folders{"images", "image", "img", "photos", "jpegimages"};
-const std::set<std::string> label_folders{"masks", "mask", "labels", "annotations", "segmentationclass", "segmentationclasspng"};
-const std::set<std::string> passed_over{"segmentationobject", "segmentationclassvisualization", "imagesets"};
+const std::set<std::string> label_folders{
+    "masks", "mask", "labels", "annotations", "segmentationclass", "segmentationclasspng"};
+const std::set<std::string> passed_over{"segmentationobject", "segmentationclassvisualization",
+                                        "imagesets"};
 
 bool is_under(const fs::path& name, const std::set<std::string>& folders) {
-  return std::ranges::any_of(name.parent_path(), [&](const fs::path& part) { return folders.contains(lowered(part)); });
+  return std::ranges::any_of(name.parent_path(),
+                             [&](const fs::path& part) { return folders.contains(lowered(part)); });
 }
 
 // What a photo's name and its label's have in common.
 std::string pairing_key(const fs::path& name) {
   fs::path key;
   for (const fs::path& part : name.parent_path()) {
-    if (!photo_folders.contains(lowered(part)) && !label_folders.contains(lowered(part))) key /= part;
+    if (!photo_folders.contains(lowered(part)) && !label_folders.contains(lowered(part)))
+      key /= part;
   }
   return lowered(key / name.stem());
 }
@@ -32,7 +36,8 @@ std::string pairing_key(const fs::path& name) {
 // From a folder called train, or a file such as instances_val2017.json.
 std::string split_in(const fs::path& name) {
   std::string words = name.string();
-  std::ranges::replace_if(words, [](unsigned char letter) { return std::isalpha(letter) == 0; }, ' ');
+  std::ranges::replace_if(
+      words, [](unsigned char letter) { return std::isalpha(letter) == 0; }, ' ');
   for (const std::string& word : split_text(words, ' ')) {
     if (const std::string split = split_named(word).value_or(""); !split.empty()) return split;
   }
@@ -63,11 +68,13 @@ class Pairing {
         dataset_.faults.emplace_back(error.what());
       }
     }
-    const bool drawn = std::ranges::any_of(dataset_.examples, [](const Example& e) { return e.drawn.outlines != nullptr; });
+    const bool drawn = std::ranges::any_of(
+        dataset_.examples, [](const Example& e) { return e.drawn.outlines != nullptr; });
     if (drawn || !dataset_.faults.empty()) {
       read_voc_splits();
     } else {
-      std::ranges::for_each(dataset_.examples, [&](Example& example) { take_class_from_folder(example); });
+      std::ranges::for_each(dataset_.examples,
+                            [&](Example& example) { take_class_from_folder(example); });
     }
     return std::move(dataset_);
   }
@@ -76,19 +83,22 @@ class Pairing {
   std::size_t add_photo(const fs::path& name) {
     const std::size_t place = dataset_.examples.size();
     dataset_.examples.push_back({.image = folder_ / name, .name = name.generic_string()});
-    for (const std::string& key : {pairing_key(name), pairing_key(name.string() + ".x"), "/" + lowered(name.filename()), "./" + name.generic_string()})
+    for (const std::string& key : {pairing_key(name), pairing_key(name.string() + ".x"),
+                                   "/" + lowered(name.filename()), "./" + name.generic_string()})
       places_.emplace(key, place);
     return place;
   }
 
   // The photo of the first key that has any.
-  std::optional<std::size_t> find(const std::vector<std::string>& keys, const fs::path& label) const {
+  std::optional<std::size_t> find(const std::vector<std::string>& keys,
+                                  const fs::path& label) const {
     for (const std::string& key : keys) {
       const auto [first, end] = places_.equal_range(key);
       if (first == end) continue;
       if (std::next(first) == end) return first->second;
-      throw Error(fmt::format("{} could label {} or {}; rename one, or write an index.csv", (folder_ / label).string(),
-                              dataset_.examples[first->second].name, dataset_.examples[std::next(first)->second].name));
+      throw Error(fmt::format("{} could label {} or {}; rename one, or write an index.csv",
+                              (folder_ / label).string(), dataset_.examples[first->second].name,
+                              dataset_.examples[std::next(first)->second].name));
     }
     return std::nullopt;
   }
@@ -97,7 +107,9 @@ class Pairing {
     Example& example = dataset_.examples[place];
     if (const auto& earlier = example.drawn.outlines) {
       if (earlier->is_mask && lowered(name.extension()) == ".xml") return;
-      throw Error(fmt::format("{} is labelled by both {} and {}; remove one", example.image.string(), earlier->file.string(), (folder_ / name).string()));
+      throw Error(fmt::format("{} is labelled by both {} and {}; remove one",
+                              example.image.string(), earlier->file.string(),
+                              (folder_ / name).string()));
     }
     example.drawn.outlines = std::make_shared<Outlines>(files_.read(folder_ / name, example.image));
     example.split = split_in(fs::path(example.name).parent_path() / split_clue);
@@ -108,13 +120,19 @@ class Pairing {
     for (const std::string& text : listed) {
       const fs::path photo = written_path(text);
       // A photo of the file's own name wins, since renaming both leaves the name inside stale.
-      std::vector<std::string> keys{"./" + (name.parent_path() / photo).lexically_normal().generic_string(), "./" + photo.generic_string(), "/" + lowered(photo.filename())};
-      if (listed.size() == 1) keys.insert(keys.begin() + (places_.count(pairing_key(name)) == 1 ? 0 : 1), pairing_key(name));
+      std::vector<std::string> keys{
+          "./" + (name.parent_path() / photo).lexically_normal().generic_string(),
+          "./" + photo.generic_string(), "/" + lowered(photo.filename())};
+      if (listed.size() == 1)
+        keys.insert(keys.begin() + (places_.count(pairing_key(name)) == 1 ? 0 : 1),
+                    pairing_key(name));
       std::optional<std::size_t> place = find(keys, name);
-      if (const fs::path elsewhere = name.parent_path() / photo; !place && listed.size() == 1 && fs::is_regular_file(folder_ / elsewhere))
+      if (const fs::path elsewhere = name.parent_path() / photo;
+          !place && listed.size() == 1 && fs::is_regular_file(folder_ / elsewhere))
         place = add_photo(elsewhere.lexically_normal());
       if (!place && listed.size() > 1) {
-        dataset_.faults.push_back(fmt::format("{} lists {}, which is not in the data set", (folder_ / name).string(), text));
+        dataset_.faults.push_back(fmt::format("{} lists {}, which is not in the data set",
+                                              (folder_ / name).string(), text));
         continue;
       }
       label(place ? *place : add_photo(name), name, listed.size() > 1 ? name : fs::path());
@@ -127,9 +145,14 @@ class Pairing {
       attach_json(name);
       return;
     }
-    if (name.filename() == "classes.txt" || !(extension == ".txt" || extension == ".xml" || is_photo_name(name))) return;
+    if (name.filename() == "classes.txt" ||
+        !(extension == ".txt" || extension == ".xml" || is_photo_name(name)))
+      return;
     const std::string key = pairing_key(name);
-    if (const auto place = find({key, key.ends_with("_mask") || key.ends_with("-mask") ? key.substr(0, key.size() - 5) : key}, name)) {
+    if (const auto place = find(
+            {key, key.ends_with("_mask") || key.ends_with("-mask") ? key.substr(0, key.size() - 5)
+                                                                   : key},
+            name)) {
       label(*place, name, "");
     } else if (is_under(name, label_folders)) {
       throw Error((folder_ / name).string() + " has no photo of the same name");
@@ -141,7 +164,8 @@ class Pairing {
       for (const char* task : {"Main", "Segmentation"}) {
         const fs::path list = folder_ / "ImageSets" / task / (std::string(split) + ".txt");
         for (const std::string& stem : split_text(fs::exists(list) ? read_text(list) : "", '\n')) {
-          if (const auto place = find({lowered(stem)}, list)) dataset_.examples[*place].split = split;
+          if (const auto place = find({lowered(stem)}, list))
+            dataset_.examples[*place].split = split;
         }
       }
     }
@@ -156,10 +180,14 @@ class Pairing {
     }
     // A colour swatch says by its own name what it is.
     for (const char* kind : {"background", "healthy", "lesion"}) {
-      if (parts.empty() && lowered(fs::path(example.name).filename()).starts_with(kind)) parts.emplace_back(kind);
+      if (parts.empty() && lowered(fs::path(example.name).filename()).starts_with(kind))
+        parts.emplace_back(kind);
     }
     if (parts.empty() || photo_folders.contains(lowered(parts[0]))) {
-      throw Error(fmt::format("{} is not a data set: it has no index.csv and no label files, and {} is not in a folder named after its class", folder_.string(), example.name));
+      throw Error(
+          fmt::format("{} is not a data set: it has no index.csv and no label files, and {} is not "
+                      "in a folder named after its class",
+                      folder_.string(), example.name));
     }
     example.label = parts[0];
   }

@@ -10,24 +10,37 @@
 namespace phyto {
 namespace {
 
-Example to_example(const CsvRow& row, const fs::path& folder, const Roles& roles, LabelFiles& files) {
+Example to_example(const CsvRow& row, const fs::path& folder, const Roles& roles,
+                   LabelFiles& files) {
   const auto file = [&](const std::string& column) -> fs::path {
     if (row.text(column).empty()) return {};
     fs::path path = folder / written_path(row.text(column));
-    if (!fs::is_regular_file(path)) throw Error(fmt::format("the {} {} does not exist", column, path.string()));
+    if (!fs::is_regular_file(path))
+      throw Error(fmt::format("the {} {} does not exist", column, path.string()));
     return path;
   };
   const auto split = split_named(row.text("split"));
   if (!split) throw unknown_name("split", row.text("split"), {"train", "val", "test"});
-  Example example{file("image"), *split, row.text("group"), row.text("label"), file("mask"), file("leaf_mask"),
-                  file("lesion_mask"), file("boxes"), row.number("severity_pct"), written_path(row.text("image")).generic_string()};
+  Example example{file("image"),
+                  *split,
+                  row.text("group"),
+                  row.text("label"),
+                  file("mask"),
+                  file("leaf_mask"),
+                  file("lesion_mask"),
+                  file("boxes"),
+                  row.number("severity_pct"),
+                  written_path(row.text("image")).generic_string()};
   if (example.image.empty()) throw Error("the image cell is empty");
   if (const double severity = example.severity_pct.value_or(0); severity < 0 || severity > 100)
     throw Error("severity_pct must be from 0 to 100");
   fs::path drawn = row.text("labelme").empty() ? file("outlines") : file("labelme");
-  const bool recodes_masks = std::ranges::any_of(roles.assigned(), [](const auto& entry) { return entry.first.find_first_of("#0123456789") == 0; });
+  const bool recodes_masks = std::ranges::any_of(roles.assigned(), [](const auto& entry) {
+    return entry.first.find_first_of("#0123456789") == 0;
+  });
   if (drawn.empty() && recodes_masks) drawn = std::exchange(example.mask, {});
-  if (!drawn.empty()) example.drawn.outlines = std::make_shared<Outlines>(files.read(drawn, example.image));
+  if (!drawn.empty())
+    example.drawn.outlines = std::make_shared<Outlines>(files.read(drawn, example.image));
   return example;
 }
 
@@ -40,7 +53,8 @@ Dataset read_index(const fs::path& index, const Roles& roles) {
     try {
       dataset.examples.push_back(to_example(row, index.parent_path(), roles, files));
     } catch (const Error& error) {
-      dataset.faults.push_back(fmt::format("{}, line {}: {}", index.string(), row.line, error.what()));
+      dataset.faults.push_back(
+          fmt::format("{}, line {}: {}", index.string(), row.line, error.what()));
     }
   }
   return dataset;
@@ -50,13 +64,18 @@ std::string to_index(const Examples& examples, const fs::path& folder) {
   const fs::path base = fs::weakly_canonical(fs::absolute(folder));
   const auto path = [&](const fs::path& file) {
     if (file.empty()) return std::string();
-    return csv_text((fs::canonical(fs::absolute(file).parent_path()) / file.filename()).lexically_relative(base).generic_string());
+    return csv_text((fs::canonical(fs::absolute(file).parent_path()) / file.filename())
+                        .lexically_relative(base)
+                        .generic_string());
   };
-  std::string text = "image,split,group,label,mask,leaf_mask,lesion_mask,boxes,outlines,severity_pct\n";
+  std::string text =
+      "image,split,group,label,mask,leaf_mask,lesion_mask,boxes,outlines,severity_pct\n";
   for (const Example& e : examples) {
-    text += fmt::format("{},{},{},{},{},{},{},{},{},{}\n", path(e.image), e.split, csv_text(e.group), csv_text(e.label), path(e.mask),
-                        path(e.leaf_mask), path(e.lesion_mask), path(e.boxes), e.drawn.outlines ? path(e.drawn.outlines->file) : "",
-                        e.severity_pct ? fmt::format("{}", *e.severity_pct) : "");
+    text +=
+        fmt::format("{},{},{},{},{},{},{},{},{},{}\n", path(e.image), e.split, csv_text(e.group),
+                    csv_text(e.label), path(e.mask), path(e.leaf_mask), path(e.lesion_mask),
+                    path(e.boxes), e.drawn.outlines ? path(e.drawn.outlines->file) : "",
+                    e.severity_pct ? fmt::format("{}", *e.severity_pct) : "");
   }
   return text;
 }

@@ -14,25 +14,30 @@ namespace {
 
 Examples in_splits(const Examples& dataset, const std::set<std::string>& splits) {
   Examples chosen;
-  std::ranges::copy_if(dataset, std::back_inserter(chosen), [&](const Example& example) { return splits.contains(example.split); });
+  std::ranges::copy_if(dataset, std::back_inserter(chosen),
+                       [&](const Example& example) { return splits.contains(example.split); });
   return chosen;
 }
 
 std::string stratum_of(const Example& example) {
   if (example.has_label() || !example.severity_pct) return example.label;
-  return std::to_string(std::ranges::count_if(std::array{0, 5, 25}, [&](int edge) { return *example.severity_pct > edge; }));
+  return std::to_string(std::ranges::count_if(
+      std::array{0, 5, 25}, [&](int edge) { return *example.severity_pct > edge; }));
 }
 
 }  // namespace
 
 Examples scoring_split(const Examples& dataset, std::string& name) {
   std::set<std::string> present;
-  for (const Example& example : dataset) present.insert(example.split.empty() ? "all" : example.split);
-  if (name.empty()) name = present.size() == 1 && !present.contains("train") ? *present.begin() : "test";
+  for (const Example& example : dataset)
+    present.insert(example.split.empty() ? "all" : example.split);
+  if (name.empty())
+    name = present.size() == 1 && !present.contains("train") ? *present.begin() : "test";
   name = split_named(name).value_or(name);
   if (name == "all") return dataset;
   if (!present.contains(name))
-    throw Error(fmt::format("the data set has no '{}' split; pass --split with one of: {}", name, fmt::join(present, ", ")));
+    throw Error(fmt::format("the data set has no '{}' split; pass --split with one of: {}", name,
+                            fmt::join(present, ", ")));
   return in_splits(dataset, {name});
 }
 
@@ -42,11 +47,13 @@ TrainingSplit training_split(const Examples& dataset, std::uint64_t seed) {
   if (!split.validation.empty()) return split;
   const Examples all = std::exchange(split.training, {});
   const std::vector<std::size_t> parts = stratified_parts(all, {0.85, 0.15}, seed);
-  for (std::size_t i = 0; i < all.size(); ++i) (parts[i] == 0 ? split.training : split.validation).push_back(all[i]);
+  for (std::size_t i = 0; i < all.size(); ++i)
+    (parts[i] == 0 ? split.training : split.validation).push_back(all[i]);
   return split;
 }
 
-std::vector<std::size_t> stratified_parts(const Examples& examples, const std::vector<double>& shares, std::uint64_t seed) {
+std::vector<std::size_t> stratified_parts(const Examples& examples,
+                                          const std::vector<double>& shares, std::uint64_t seed) {
   std::map<std::string, std::size_t> places;
   std::vector<std::vector<std::size_t>> groups;
   for (std::size_t i = 0; i < examples.size(); ++i) {
@@ -63,10 +70,13 @@ std::vector<std::size_t> stratified_parts(const Examples& examples, const std::v
   std::iota(candidates.begin(), candidates.end(), 0);
   std::vector<std::size_t> parts(examples.size());
   for (const int group : order) {
-    // Sainte-Lague's rule: the part that would be least full, for its share, with half of the group.
+    // Sainte-Lague's rule: the part that would be least full, for its share, with half of the
+    // group.
     const std::size_t part = std::ranges::min(candidates, {}, [&](std::size_t candidate) {
       double fullness = 0;
-      for (const std::size_t i : groups[group]) fullness += held[candidate][stratum_of(examples[i])] + (0.5 * static_cast<double>(groups[group].size()));
+      for (const std::size_t i : groups[group])
+        fullness += held[candidate][stratum_of(examples[i])] +
+                    (0.5 * static_cast<double>(groups[group].size()));
       return std::pair(fullness / shares[candidate], sizes[candidate] / shares[candidate]);
     });
     for (const std::size_t i : groups[group]) {

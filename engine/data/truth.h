@@ -19,7 +19,7 @@ struct Truth {
 
   std::optional<Raster> drawn_ground;  ///< Where background was drawn, rather than left over.
 
-/// For an upright photo of this size, which was stored in that EXIF `orientation`. Throws Error,
+  /// For an upright photo of this size, which was stored in that EXIF `orientation`. Throws Error,
   /// naming the file, if a label cannot be used.
   static Truth read(const Example& example, cv::Size photo, int orientation = 1);
   static Truth read(const Example& example, const Photo& photo);

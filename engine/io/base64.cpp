@@ -17,7 +17,8 @@ std::string to_base64(std::string_view bytes) {
 std::string from_base64(std::string_view text) {
   std::string bytes(base64::decoded_size(text.size() + 3), '\0');
   const auto [written, read] = base64::decode(bytes.data(), text.data(), text.size());
-  if (text.find_first_not_of("=\r\n", read) != std::string_view::npos) throw Error("its embedded picture is damaged");
+  if (text.find_first_not_of("=\r\n", read) != std::string_view::npos)
+    throw Error("its embedded picture is damaged");
   bytes.resize(written);
   return bytes;
 }

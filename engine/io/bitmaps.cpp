@@ -15,19 +15,26 @@ namespace phyto {
 namespace {
 
 Error unreadable() {
-  return Error{"the file is cut short, damaged, or not JPEG, PNG, TIFF, WebP, BMP, AVIF or HEIC; copy it again from its source"};
+  return Error{
+      "the file is cut short, damaged, or not JPEG, PNG, TIFF, WebP, BMP, AVIF or HEIC; copy it "
+      "again from its source"};
 }
 
 cv::Size2d png_size(std::string_view content, PhotoHeader& header) {
-  const auto number = [&](std::size_t place) -> double { return boost::endian::load_big_u32(reinterpret_cast<const uchar*>(&content[place])); };
-  for (std::size_t chunk = 8; chunk + 17 < content.size(); chunk += 12 + static_cast<std::size_t>(number(chunk))) {
-    if (content.substr(chunk + 4, 4) == "pHYs" && content[chunk + 16] == 1) header.dots_per_inch = std::round(number(chunk + 8) * 0.0254);
+  const auto number = [&](std::size_t place) -> double {
+    return boost::endian::load_big_u32(reinterpret_cast<const uchar*>(&content[place]));
+  };
+  for (std::size_t chunk = 8; chunk + 17 < content.size();
+       chunk += 12 + static_cast<std::size_t>(number(chunk))) {
+    if (content.substr(chunk + 4, 4) == "pHYs" && content[chunk + 16] == 1)
+      header.dots_per_inch = std::round(number(chunk + 8) * 0.0254);
   }
   return {number(16), number(20)};
 }
 
 cv::Size2d tiff_size(const std::string& content, PhotoHeader& header) {
-  [[maybe_unused]] static const auto silenced = std::pair(TIFFSetErrorHandler(nullptr), TIFFSetWarningHandler(nullptr));
+  [[maybe_unused]] static const auto silenced =
+      std::pair(TIFFSetErrorHandler(nullptr), TIFFSetWarningHandler(nullptr));
   std::istringstream stream(content);
   const std::unique_ptr<TIFF, void (*)(TIFF*)> tiff(TIFFStreamOpen("", &stream), TIFFClose);
   if (!tiff) throw unreadable();
@@ -36,12 +43,17 @@ cv::Size2d tiff_size(const std::string& content, PhotoHeader& header) {
     return value;
   };
   const auto unit = field(TIFFTAG_RESOLUTIONUNIT, std::uint16_t{RESUNIT_INCH});
-  if (unit != RESUNIT_NONE) header.dots_per_inch = field(TIFFTAG_XRESOLUTION, 0.0F) * (unit == RESUNIT_CENTIMETER ? 2.54 : 1);
+  if (unit != RESUNIT_NONE)
+    header.dots_per_inch =
+        field(TIFFTAG_XRESOLUTION, 0.0F) * (unit == RESUNIT_CENTIMETER ? 2.54 : 1);
   std::uint32_t length = 0;
   const uchar* profile = nullptr;
-  if (TIFFGetField(tiff.get(), TIFFTAG_ICCPROFILE, &length, &profile) == 1) header.colour_profile.assign(profile, profile + length);
-  const cv::Size2d size(field(TIFFTAG_IMAGEWIDTH, std::uint32_t{0}), field(TIFFTAG_IMAGELENGTH, std::uint32_t{0}));
-  if (const auto exif = field(TIFFTAG_EXIFIFD, toff_t{0}); exif > 0 && TIFFReadEXIFDirectory(tiff.get(), exif) == 1)
+  if (TIFFGetField(tiff.get(), TIFFTAG_ICCPROFILE, &length, &profile) == 1)
+    header.colour_profile.assign(profile, profile + length);
+  const cv::Size2d size(field(TIFFTAG_IMAGEWIDTH, std::uint32_t{0}),
+                        field(TIFFTAG_IMAGELENGTH, std::uint32_t{0}));
+  if (const auto exif = field(TIFFTAG_EXIFIFD, toff_t{0});
+      exif > 0 && TIFFReadEXIFDirectory(tiff.get(), exif) == 1)
     header.from_camera = field(EXIFTAG_EXPOSURETIME, 0.0F) > 0;
   return size;
 }
@@ -52,7 +64,8 @@ cv::Size2d declared_size(const std::string& content, PhotoHeader& header) {
   if (content.starts_with("\x89PNG")) return png_size(content, header);
   if (content.starts_with("II") || content.starts_with("MM")) return tiff_size(content, header);
   if (content.starts_with("BM"))
-    return {std::fabs(boost::endian::load_little_s32(bytes + 18)), std::fabs(boost::endian::load_little_s32(bytes + 22))};
+    return {std::fabs(boost::endian::load_little_s32(bytes + 18)),
+            std::fabs(boost::endian::load_little_s32(bytes + 22))};
   cv::Size size;
   if (WebPGetInfo(bytes, content.size(), &size.width, &size.height) == 0) throw unreadable();
   return size;
@@ -66,12 +79,15 @@ std::unique_ptr<PhotoDecoder> open_bitmap(std::string content) {
   std::shared_ptr<void> turn = take_turn(size.width, size.height);
   std::vector<int> kinds;
   std::vector<cv::Mat> blocks;
-  const cv::Mat pixels = cv::imdecodeWithMetadata(cv::Mat(1, static_cast<int>(content.size()), CV_8U, content.data()), kinds, blocks, cv::IMREAD_UNCHANGED);
+  const cv::Mat pixels =
+      cv::imdecodeWithMetadata(cv::Mat(1, static_cast<int>(content.size()), CV_8U, content.data()),
+                               kinds, blocks, cv::IMREAD_UNCHANGED);
   if (pixels.empty()) throw unreadable();
   for (std::size_t i = 0; i < kinds.size(); ++i) {
     const cv::Mat& block = blocks[i];
     if (kinds[i] == cv::IMAGE_METADATA_EXIF) header.read_exif(block.data, block.total());
-    if (kinds[i] == cv::IMAGE_METADATA_ICCP) header.colour_profile.assign(block.data, block.data + block.total());
+    if (kinds[i] == cv::IMAGE_METADATA_ICCP)
+      header.colour_profile.assign(block.data, block.data + block.total());
   }
   auto decoder = open_pixels(pixels);
   header.size = decoder->header.size;

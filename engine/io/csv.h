@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include <nlohmann/json_fwd.hpp>
 
 namespace phyto {
@@ -20,11 +21,13 @@ struct CsvRow {
 };
 
 /// The rows under the header, which is the first row with a cell named `key`. Cells may be parted
-/// by commas, semicolons or tabs. Empty rows are left out, as is the apostrophe that `csv_text` adds.
+/// by commas, semicolons or tabs. Empty rows are left out, as is the apostrophe that `csv_text`
+/// adds.
 std::vector<CsvRow> read_csv(const std::filesystem::path& path, const std::string& key);
 
 /// Likewise, with the first of `keys` that the file has, which is left in `key`.
-std::vector<CsvRow> read_csv(const std::filesystem::path& path, const std::vector<std::string>& keys, std::string& key);
+std::vector<CsvRow> read_csv(const std::filesystem::path& path,
+                             const std::vector<std::string>& keys, std::string& key);
 
 /// Text as one CSV cell, with an apostrophe first if a spreadsheet would run it as a formula.
 std::string csv_text(std::string_view text);

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "engine/core/error.h"
 
 namespace phyto {

@@ -13,14 +13,16 @@ struct Search {
   std::set<fs::path> visited;
   std::vector<fs::path> links;
   std::vector<fs::path> photos;
- bool every_file = false;
+  bool every_file = false;
 
   void walk(const fs::path& folder) {
     if (!visited.insert(fs::canonical(folder)).second) return;
     const bool is_output = fs::exists(folder / records_file);
     for (const auto& entry : fs::directory_iterator(folder)) {
       std::error_code broken_link;
-      if (is_hidden(entry) || (is_output && (is_picture_folder(entry.path().filename()) || entry.path().filename() == "audit"))) continue;
+      if (is_hidden(entry) || (is_output && (is_picture_folder(entry.path().filename()) ||
+                                             entry.path().filename() == "audit")))
+        continue;
       if (!entry.is_directory(broken_link)) {
         if (every_file || is_photo_name(entry)) photos.push_back(entry);
       } else if (entry.is_symlink()) {

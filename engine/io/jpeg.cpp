@@ -9,8 +9,8 @@
 #include <jerror.h>
 
 #include "engine/core/error.h"
-#include "engine/io/photo_decoder.h"
 #include "engine/io/colour_profile.h"
+#include "engine/io/photo_decoder.h"
 
 namespace phyto {
 namespace {
@@ -21,7 +21,8 @@ constexpr int profile_marker = JPEG_APP0 + 2;
 [[noreturn]] void fail(j_common_ptr jpeg) {
   std::array<char, JMSG_LENGTH_MAX> message{};
   jpeg->err->format_message(jpeg, message.data());
-  throw Error(std::string("the JPEG is cut short or damaged (") + message.data() + "); copy it again from its source");
+  throw Error(std::string("the JPEG is cut short or damaged (") + message.data() +
+              "); copy it again from its source");
 }
 
 // libjpeg only warns when it makes up pixels. Its other warnings are quirks of ordinary cameras.
@@ -57,7 +58,8 @@ class JpegDecoder : public PhotoDecoder {
     jpeg_save_markers(&jpeg, profile_marker, 0xFFFF);
     jpeg_read_header(&jpeg, TRUE);
     turn = take_turn(jpeg.image_width, jpeg.image_height);
- if (jpeg.density_unit > 0) header.dots_per_inch = jpeg.X_density * (jpeg.density_unit == 2 ? 2.54 : 1);
+    if (jpeg.density_unit > 0)
+      header.dots_per_inch = jpeg.X_density * (jpeg.density_unit == 2 ? 2.54 : 1);
     header.size = cv::Size_<JDIMENSION>(jpeg.image_width, jpeg.image_height);
     header.grey = jpeg.num_components == 1;
     for (const auto* marker = jpeg.marker_list; marker; marker = marker->next) {

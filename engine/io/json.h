@@ -9,7 +9,9 @@
 template <class T>
 struct nlohmann::adl_serializer<std::optional<T>> {
   template <class AnyJson>
-  static void to_json(AnyJson& json, const std::optional<T>& value) { json = value ? AnyJson(*value) : AnyJson(); }
+  static void to_json(AnyJson& json, const std::optional<T>& value) {
+    json = value ? AnyJson(*value) : AnyJson();
+  }
   template <class AnyJson>
   static void from_json(const AnyJson& json, std::optional<T>& value) {
     value = json.is_null() ? std::nullopt : std::optional(json.template get<T>());

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 
 #include <opencv2/core.hpp>
-#include <optional>
 
 namespace phyto {
 

@@ -1,13 +1,14 @@
 #include "engine/io/photo_decoder.h"
 
+#include <atomic>
+#include <semaphore>
+#include <thread>
+
 #include <fmt/format.h>
 #include <libexif/exif-data.h>
 #include <opencv2/imgproc.hpp>
 
 #include "engine/core/error.h"
-#include <atomic>
-#include <semaphore>
-#include <thread>
 
 namespace phyto {
 namespace {
@@ -57,12 +58,15 @@ class PixelDecoder : public PhotoDecoder {
 
 }  // namespace
 
-std::unique_ptr<PhotoDecoder> open_pixels(const cv::Mat& pixels) { return std::make_unique<PixelDecoder>(pixels); }
+std::unique_ptr<PhotoDecoder> open_pixels(const cv::Mat& pixels) {
+  return std::make_unique<PixelDecoder>(pixels);
+}
 
 std::unique_ptr<PhotoDecoder> open_decoder(std::string content) {
   if (content.empty()) throw Error("the file is empty; copy it again from its source");
   if (content.starts_with("\xFF\xD8")) return open_jpeg(std::move(content));
-  return content.size() > 8 && content.compare(4, 4, "ftyp") == 0 ? open_heif(content) : open_bitmap(std::move(content));
+  return content.size() > 8 && content.compare(4, 4, "ftyp") == 0 ? open_heif(content)
+                                                                  : open_bitmap(std::move(content));
 }
 
 void PhotoHeader::read_exif(const uchar* tiff, std::size_t length) {
@@ -74,14 +78,18 @@ void PhotoHeader::read_exif(const uchar* tiff, std::size_t length) {
   const ExifByteOrder order = exif_data_get_byte_order(exif.get());
   const auto number = [&](ExifTag tag) -> double {
     const ExifEntry* entry = exif_content_get_entry(exif->ifd[EXIF_IFD_0], tag);
-    if (!entry || entry->size < std::max<unsigned>(2, exif_format_get_size(entry->format))) return 0;
+    if (!entry || entry->size < std::max<unsigned>(2, exif_format_get_size(entry->format)))
+      return 0;
     if (entry->format == EXIF_FORMAT_LONG) return exif_get_long(entry->data, order);
     if (entry->format != EXIF_FORMAT_RATIONAL) return exif_get_short(entry->data, order);
     const ExifRational ratio = exif_get_rational(entry->data, order);
     return ratio.numerator / std::max<double>(1, ratio.denominator);
   };
-  if (const double code = number(EXIF_TAG_ORIENTATION); code >= 1 && code <= 8) orientation = static_cast<int>(code);
-  if (dots_per_inch == 0) dots_per_inch = number(EXIF_TAG_X_RESOLUTION) * (number(EXIF_TAG_RESOLUTION_UNIT) == 3 ? 2.54 : 1);
+  if (const double code = number(EXIF_TAG_ORIENTATION); code >= 1 && code <= 8)
+    orientation = static_cast<int>(code);
+  if (dots_per_inch == 0)
+    dots_per_inch =
+        number(EXIF_TAG_X_RESOLUTION) * (number(EXIF_TAG_RESOLUTION_UNIT) == 3 ? 2.54 : 1);
   ExifContent* details = exif->ifd[EXIF_IFD_EXIF];
   for (const ExifTag tag : {EXIF_TAG_EXPOSURE_TIME, EXIF_TAG_FNUMBER, EXIF_TAG_FOCAL_LENGTH})
     from_camera |= exif_content_get_entry(details, tag) != nullptr;
@@ -106,7 +114,8 @@ std::shared_ptr<void> take_turn(double width, double height) {
 
 void check_pixel_limit(double width, double height) {
   if (width * height > 250e6)
-    throw Error(fmt::format("{} x {} pixels is over the limit of 250 megapixels; reduce it", width, height));
+    throw Error(fmt::format("{} x {} pixels is over the limit of 250 megapixels; reduce it", width,
+                            height));
 }
 
 }  // namespace phyto

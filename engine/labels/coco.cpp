@@ -12,14 +12,16 @@ namespace {
 std::vector<cv::Rect> run_pixels(const nlohmann::json& runs, cv::Size2d canvas) {
   const int height = runs.at("size").at(0);
   const int width = runs.at("size").at(1);
-  if (height < 1 || width < 1 || cv::Size2d(width, height) != canvas) throw Error("a run-length mask has another size than its photo");
+  if (height < 1 || width < 1 || cv::Size2d(width, height) != canvas)
+    throw Error("a run-length mask has another size than its photo");
   check_pixel_limit(width, height);
   const auto& counts = runs.at("counts");
   std::vector<cv::Rect> pixels;
   const std::int64_t total = std::int64_t{height} * width;
   std::int64_t place = 0;
   bool inside = false;
-  for (const std::int64_t length : counts.is_string() ? unpack_runs(counts.get<std::string>()) : counts.get<std::vector<std::int64_t>>()) {
+  for (const std::int64_t length : counts.is_string() ? unpack_runs(counts.get<std::string>())
+                                                      : counts.get<std::vector<std::int64_t>>()) {
     if (length < 0 || length > total - place) throw Error("a run-length mask is damaged");
     const std::int64_t end = place + length;
     while (inside && place < end) {
@@ -46,7 +48,8 @@ void read_shape(Region& region, const nlohmann::json& annotation, cv::Size2d can
   } else {
     for (const auto& numbers : shape) {
       std::vector<cv::Point2d>& polygon = region.polygons.emplace_back();
-      for (std::size_t i = 0; i + 1 < numbers.size(); i += 2) polygon.emplace_back(numbers.at(i).get<double>(), numbers.at(i + 1).get<double>());
+      for (std::size_t i = 0; i + 1 < numbers.size(); i += 2)
+        polygon.emplace_back(numbers.at(i).get<double>(), numbers.at(i + 1).get<double>());
     }
   }
 }
@@ -86,8 +89,10 @@ std::map<std::string, Outlines> read_coco(const nlohmann::json& file) {
   for (const auto& annotation : file.at("annotations")) {
     const auto photo = by_id.find(annotation.at("image_id"));
     const auto name = names.find(annotation.at("category_id"));
-    if (photo == by_id.end() || name == names.end()) throw Error("an annotation names a photo or category that the file does not list");
-    read_shape(photo->second->regions.emplace_back(Region{name->second}), annotation, photo->second->canvas);
+    if (photo == by_id.end() || name == names.end())
+      throw Error("an annotation names a photo or category that the file does not list");
+    read_shape(photo->second->regions.emplace_back(Region{name->second}), annotation,
+               photo->second->canvas);
   }
   return photos;
 }

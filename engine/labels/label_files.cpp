@@ -18,7 +18,7 @@ decltype(auto) naming(const fs::path& file, const Work& work) try {
 const std::map<std::string, Outlines>& LabelFiles::parsed(const fs::path& file) {
   if (const auto known = json_.find(file); known != json_.end()) return known->second;
   const auto content = nlohmann::json::parse(read_text(file));
-std::map<std::string, Outlines> photos;
+  std::map<std::string, Outlines> photos;
   if (content.contains("shapes")) {
     const bool named = content.contains("imagePath") && content["imagePath"].is_string();
     photos[named ? content["imagePath"].get<std::string>() : ""] = read_labelme(content);
@@ -51,7 +51,8 @@ Outlines LabelFiles::read(const fs::path& file, const fs::path& photo) {
     // The longest tail of the photo's path that the file lists.
     const std::string path = "/" + photo.generic_string();
     for (std::size_t slash = 0; slash != std::string::npos; slash = path.find('/', slash + 1)) {
-      if (const auto found = photos.find(path.substr(slash + 1)); found != photos.end()) return found->second;
+      if (const auto found = photos.find(path.substr(slash + 1)); found != photos.end())
+        return found->second;
     }
     for (const auto& [name, labels] : photos) {
       if (written_path(name).filename() == photo.filename()) return labels;

@@ -27,7 +27,8 @@ Points circle(cv::Point2d centre, double radius) {
 }
 
 Points stroke(cv::Point2d from, cv::Point2d to) {
-  const cv::Point2d side = cv::Point2d(from.y - to.y, to.x - from.x) * (pen_radius / std::max(1e-9, cv::norm(to - from)));
+  const cv::Point2d side = cv::Point2d(from.y - to.y, to.x - from.x) *
+                           (pen_radius / std::max(1e-9, cv::norm(to - from)));
   return {from + side, to + side, to - side, from - side};
 }
 
@@ -44,17 +45,21 @@ std::vector<cv::Rect> mask_pixels(const std::string& png, cv::Point corner) {
 
 Region to_region(const nlohmann::json& shape) {
   const auto given = [&](const char* key) { return shape.contains(key) && !shape[key].is_null(); };
-  Region region{.name = shape.at("label"), .group = given("group_id") ? shape["group_id"].get<int>() : -1};
+  Region region{.name = shape.at("label"),
+                .group = given("group_id") ? shape["group_id"].get<int>() : -1};
   Points points;
   for (const auto& point : shape.at("points")) {
     points.emplace_back(point.at(0).get<double>(), point.at(1).get<double>());
-    if (cv::norm(points.back()) > 1e6) throw Error("a point of '" + region.name + "' lies far outside any photo");
+    if (cv::norm(points.back()) > 1e6)
+      throw Error("a point of '" + region.name + "' lies far outside any photo");
   }
   const std::string type = given("shape_type") ? shape["shape_type"] : "polygon";
   const auto need = [&](std::size_t count) {
-    if (points.size() < count) throw Error("the " + type + " '" + region.name + "' has too few points; draw it again");
+    if (points.size() < count)
+      throw Error("the " + type + " '" + region.name + "' has too few points; draw it again");
   };
-  if (type == "polygon" || type == "oriented_rectangle" || (type == "rectangle" && points.size() == 4)) {
+  if (type == "polygon" || type == "oriented_rectangle" ||
+      (type == "rectangle" && points.size() == 4)) {
     region.polygons = {points};
   } else if (type == "rectangle") {
     need(2);
@@ -63,14 +68,16 @@ Region to_region(const nlohmann::json& shape) {
     need(2);
     region.polygons = {circle(points[0], cv::norm(points[1] - points[0]))};
   } else if (type == "line" || type == "linestrip") {
-    for (std::size_t i = 1; i < points.size(); ++i) region.polygons.push_back(stroke(points[i - 1], points[i]));
+    for (std::size_t i = 1; i < points.size(); ++i)
+      region.polygons.push_back(stroke(points[i - 1], points[i]));
   } else if (type == "point" || type == "points") {
     for (const cv::Point2d point : points) region.polygons.push_back(circle(point, pen_radius));
   } else if (type == "mask") {
     need(2);
     region.pixels = mask_pixels(shape.at("mask"), cv::Rect2d(points[0], points[1]).tl());
   } else {
-    throw unknown_name("shape type", type, {"polygon", "rectangle", "circle", "line", "linestrip", "point", "mask"});
+    throw unknown_name("shape type", type,
+                       {"polygon", "rectangle", "circle", "line", "linestrip", "point", "mask"});
   }
   return region;
 }
@@ -78,7 +85,9 @@ Region to_region(const nlohmann::json& shape) {
 }  // namespace
 
 Outlines read_labelme(const nlohmann::json& file) {
-  const auto side = [&](const char* key) { return file.contains(key) && file[key].is_number() ? file[key].get<double>() : 0; };
+  const auto side = [&](const char* key) {
+    return file.contains(key) && file[key].is_number() ? file[key].get<double>() : 0;
+  };
   Outlines outlines{.canvas = {side("imageWidth"), side("imageHeight")}};
   for (const auto& shape : file.at("shapes")) outlines.regions.push_back(to_region(shape));
   return outlines;

@@ -6,10 +6,11 @@ namespace phyto {
 
 /// A photo's regions as pixels.
 struct Painted {
-  cv::Mat1b tissue;  ///< `Tissue` values. Lesions lie over leaves, in whichever order they were drawn.
+  cv::Mat1b
+      tissue;  ///< `Tissue` values. Lesions lie over leaves, in whichever order they were drawn.
   cv::Mat1i leaves;  ///< A number for each leaf; empty for a mask.
   int leaf_count = 0;
- cv::Mat1b ground;  ///< Where background was drawn; empty if nowhere.
+  cv::Mat1b ground;               ///< Where background was drawn; empty if nowhere.
   std::vector<cv::Rect2d> boxes;  ///< Of the leaves that have only a box, in the same pixels.
 };
 

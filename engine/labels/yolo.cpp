@@ -37,11 +37,15 @@ Outlines read_yolo(const std::string& text, const std::vector<std::string>& name
     const std::vector<double> v(std::istream_iterator<double>(cells), {});
     if (!cells.eof() || v.size() < 5 || v.size() % 2 == 0 || v[0] < 0 || v[0] > 1e6 ||
         !std::all_of(v.begin() + 1, v.end(), [](double x) { return x >= -0.01 && x <= 1.01; })) {
-      throw Error(fmt::format("line {}: a YOLO box is a class, then centre x, centre y, width and height from 0 to 1; "
-                              "a polygon is a class, then pairs of x and y", number));
+      throw Error(fmt::format(
+          "line {}: a YOLO box is a class, then centre x, centre y, width and height from 0 to 1; "
+          "a polygon is a class, then pairs of x and y",
+          number));
     }
     const auto kind = static_cast<std::size_t>(v[0]);
-    Region& region = outlines.regions.emplace_back(Region{.name = kind < names.size() ? names[kind] : std::to_string(kind), .box_only = v.size() == 5});
+    Region& region = outlines.regions.emplace_back(
+        Region{.name = kind < names.size() ? names[kind] : std::to_string(kind),
+               .box_only = v.size() == 5});
     std::vector<cv::Point2d>& polygon = region.polygons.emplace_back();
     for (std::size_t i = 1; i < v.size(); i += 2) polygon.emplace_back(v[i], v[i + 1]);
     if (region.box_only) polygon = corners_of({v[1] - (v[3] / 2), v[2] - (v[4] / 2), v[3], v[4]});
@@ -56,7 +60,8 @@ std::vector<std::string> yolo_names(const fs::path& label_file) {
     for (const char* name : {"data.yaml", "dataset.yaml", "data.yml"}) {
       if (fs::exists(folder / name)) return names_in_yaml(folder / name);
     }
-    if (fs::exists(folder / "classes.txt")) return split_text(read_text(folder / "classes.txt"), '\n');
+    if (fs::exists(folder / "classes.txt"))
+      return split_text(read_text(folder / "classes.txt"), '\n');
   }
   return {};
 }

@@ -3,8 +3,8 @@
 #include "engine/core/options.h"
 #include "engine/measure/grading.h"
 #include "engine/measure/result.h"
-#include "engine/scene/scene.h"
 #include "engine/measure/selection.h"
+#include "engine/scene/scene.h"
 
 namespace phyto {
 
@@ -24,18 +24,18 @@ class Measurer {
   /// The areas equal the pixel counts of the full-size mask, which is never made.
   Result measure(const Scene& scene) const;
   const Selection& selection() const { return selection_; }
- const GradingScale& scale() const { return scale_; }
+  const GradingScale& scale() const { return scale_; }
 
  private:
   void grade(Figures& figures) const;
- void measure_lesions(Result& result, const Scene& scene) const;
- void add_real_areas(Result& result, const Scene& scene) const;
+  void measure_lesions(Result& result, const Scene& scene) const;
+  void add_real_areas(Result& result, const Scene& scene) const;
 
   GradingScale scale_;
- Selection selection_;
- int expected_leaves_;
- double px_per_mm_;
- bool scan_dpi_;
+  Selection selection_;
+  int expected_leaves_;
+  double px_per_mm_;
+  bool scan_dpi_;
   int min_lesion_px_;
   double min_lesion_pct_;
   std::optional<std::size_t> last_resistant_;

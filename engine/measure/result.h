@@ -43,7 +43,7 @@ struct Result {
   cv::Mat1i leaf_ids;  ///< On the same pixels, if leaves were looked for.
 
   /// A leaf that the user excluded keeps its number, but has no pixels.
- bool no_leaf() const { return has_leaves && !figures.leaf_px; }
+  bool no_leaf() const { return has_leaves && !figures.leaf_px; }
 };
 
 }  // namespace phyto

@@ -44,13 +44,15 @@ std::optional<Interval> Bootstrap::Figure::interval() const {
   return Interval{quantile(values, 0.025), quantile(values, 0.975)};
 }
 
-Bootstrap::Figures Bootstrap::figures(const Scoring& scoring, const std::vector<Scores>& repeats) const {
+Bootstrap::Figures Bootstrap::figures(const Scoring& scoring,
+                                      const std::vector<Scores>& repeats) const {
   const auto count = static_cast<double>(repeats.size());
   Figures all;
   for (const Scores& scores : repeats) {
     const Json figures = scoring.figures(scores);
     if (all.empty()) {
-      for (const auto& item : figures.items()) all.emplace_back(item.key(), Figure{0, std::vector<double>(resamples_)});
+      for (const auto& item : figures.items())
+        all.emplace_back(item.key(), Figure{0, std::vector<double>(resamples_)});
     }
     for (auto& [name, figure] : all) figure.value += figures.value(name, std::nan("")) / count;
   }
@@ -59,19 +61,23 @@ Bootstrap::Figures Bootstrap::figures(const Scoring& scoring, const std::vector<
     stop_if_requested();
     cv::RNG random = seeded(0, resample);
     std::vector<std::size_t> photos;
-    for (std::size_t i = 0; i < members_.size(); ++i) std::ranges::copy(members_[random(members_.size())], std::back_inserter(photos));
+    for (std::size_t i = 0; i < members_.size(); ++i)
+      std::ranges::copy(members_[random(members_.size())], std::back_inserter(photos));
     Scores drawn(photos.size());
     for (std::size_t i = 0; i < repeats.size(); ++i) {
       const Scores& repeat = repeats[random(repeats.size())];
-      std::ranges::transform(photos, drawn.begin(), [&](std::size_t photo) { return repeat[photo]; });
+      std::ranges::transform(photos, drawn.begin(),
+                             [&](std::size_t photo) { return repeat[photo]; });
       const Json figures = scoring.figures(drawn);
-      for (auto& [name, figure] : all) figure.resampled[resample] += figures.value(name, std::nan("")) / count;
+      for (auto& [name, figure] : all)
+        figure.resampled[resample] += figures.value(name, std::nan("")) / count;
     }
   });
   return all;
 }
 
-std::optional<Interval> Bootstrap::difference(const Figure& a, const Figure& b, std::size_t comparisons) const {
+std::optional<Interval> Bootstrap::difference(const Figure& a, const Figure& b,
+                                              std::size_t comparisons) const {
   std::vector<double> differences(resamples_);
   std::ranges::transform(a.resampled, b.resampled, differences.begin(), std::minus<>());
   differences = known(differences);
@@ -80,7 +86,8 @@ std::optional<Interval> Bootstrap::difference(const Figure& a, const Figure& b, 
   cv::Scalar deviation;
   cv::meanStdDev(differences, mean, deviation);
   const auto count = static_cast<double>(groups());
-  const double margin = student_t(1 - (0.05 / static_cast<double>(comparisons)), count - 1) * deviation[0] * std::sqrt(count / (count - 1));
+  const double margin = student_t(1 - (0.05 / static_cast<double>(comparisons)), count - 1) *
+                        deviation[0] * std::sqrt(count / (count - 1));
   return Interval{a.value - b.value - margin, a.value - b.value + margin};
 }
 

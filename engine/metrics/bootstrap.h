@@ -33,7 +33,8 @@ class Bootstrap {
 
   /// Of `a` less `b`, so wide that the intervals of `comparisons` differences all hold with 95 %
   /// confidence: Bonferroni's level, with Student's t on the number of groups.
-  std::optional<Interval> difference(const Figure& a, const Figure& b, std::size_t comparisons) const;
+  std::optional<Interval> difference(const Figure& a, const Figure& b,
+                                     std::size_t comparisons) const;
 
  private:
   std::vector<std::vector<std::size_t>> members_;

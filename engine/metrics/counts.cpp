@@ -1,8 +1,9 @@
 #include "engine/metrics/counts.h"
 
+#include <map>
 #include <set>
 #include <tuple>
-#include <map>
+
 #include "engine/scene/runs.h"
 
 namespace phyto {
@@ -25,7 +26,6 @@ std::vector<double> pair_off(const Overlaps& overlaps) {
 }
 
 }  // namespace
-
 
 Counts& Counts::operator+=(const Counts& other) {
   hits += other.hits;
@@ -62,20 +62,27 @@ ObjectMatch match_objects(const cv::Mat1i& truth, const cv::Mat1i& found) {
   std::map<int, double> true_areas;
   std::map<int, double> found_areas;
   std::map<std::pair<int, int>, double> shared;
-  for_each_run(found, [&](int id, int /*y*/, int begin, int end) { found_areas[id] += end - begin; });
+  for_each_run(found,
+               [&](int id, int /*y*/, int begin, int end) { found_areas[id] += end - begin; });
   for_each_run(truth, [&](int id, int y, int begin, int end) {
     true_areas[id] += end - begin;
-    for_each_run(found.row(y).colRange(begin, end), [&](int other, int /*y*/, int first, int last) { shared[{id, other}] += last - first; });
+    for_each_run(found.row(y).colRange(begin, end), [&](int other, int /*y*/, int first, int last) {
+      shared[{id, other}] += last - first;
+    });
   });
   Overlaps overlaps;
-  for (const auto& [ids, area] : shared) overlaps.emplace(area / (true_areas[ids.first] + found_areas[ids.second] - area), ids.first, ids.second);
+  for (const auto& [ids, area] : shared)
+    overlaps.emplace(area / (true_areas[ids.first] + found_areas[ids.second] - area), ids.first,
+                     ids.second);
   double hits = 0;
   double iou_sum = 0;
   for (const double iou : pair_off(overlaps)) {
     hits += iou > 0.5 ? 1 : 0;
     iou_sum += iou;
   }
-  return {{hits, static_cast<double>(found_areas.size()) - hits, static_cast<double>(true_areas.size()) - hits}, iou_sum};
+  return {{hits, static_cast<double>(found_areas.size()) - hits,
+           static_cast<double>(true_areas.size()) - hits},
+          iou_sum};
 }
 
 std::vector<Counts> Confusion::classes() const {
@@ -83,7 +90,8 @@ std::vector<Counts> Confusion::classes() const {
   for (int truth = 0; truth < cells.rows; ++truth) {
     for (int answer = 0; answer < cells.cols; ++answer) {
       (answer == truth ? counts[truth].hits : counts[truth].misses) += cells(truth, answer);
-      if (answer != truth && answer < cells.rows) counts[answer].false_alarms += cells(truth, answer);
+      if (answer != truth && answer < cells.rows)
+        counts[answer].false_alarms += cells(truth, answer);
     }
   }
   return counts;
@@ -92,7 +100,8 @@ std::vector<Counts> Confusion::classes() const {
 std::optional<double> Confusion::weighted_kappa() const {
   const int last = cells.rows - 1;
   cv::Mat1d answered = cells.colRange(0, cells.rows).clone();
-  for (int truth = 0; truth <= last; ++truth) answered(truth, 2 * truth > last ? 0 : last) += cells(truth, cells.rows);
+  for (int truth = 0; truth <= last; ++truth)
+    answered(truth, 2 * truth > last ? 0 : last) += cells(truth, cells.rows);
   cv::Mat1d truths;
   cv::Mat1d answers;
   cv::reduce(answered, truths, 1, cv::REDUCE_SUM);
@@ -109,7 +118,8 @@ std::optional<double> Confusion::weighted_kappa() const {
   return ratio(by_chance - (observed * cv::sum(answered)[0]), by_chance);
 }
 
-std::optional<double> class_mean(const std::vector<Counts>& classes, std::optional<double> (Counts::*figure)() const) {
+std::optional<double> class_mean(const std::vector<Counts>& classes,
+                                 std::optional<double> (Counts::*figure)() const) {
   double sum = 0;
   double present = 0;
   for (const Counts& counts : classes) {

@@ -27,15 +27,20 @@ struct Counts {
   std::optional<double> iou() const { return if_present(hits, false_alarms + support()); }
 
  private:
-  std::optional<double> if_present(double part, double whole) const { return support() > 0 ? ratio(part, whole) : std::nullopt; }
+  std::optional<double> if_present(double part, double whole) const {
+    return support() > 0 ? ratio(part, whole) : std::nullopt;
+  }
 };
 
 /// How often each true class (a row) was taken for each class (a column). A last column counts the
 /// cases without an answer.
 struct Confusion {
-  explicit Confusion(std::size_t classes) : cells(static_cast<int>(classes), static_cast<int>(classes) + 1, 0.0) {}
+  explicit Confusion(std::size_t classes)
+      : cells(static_cast<int>(classes), static_cast<int>(classes) + 1, 0.0) {}
 
-  void add(std::size_t truth, std::optional<std::size_t> answer) { ++cells(static_cast<int>(truth), static_cast<int>(answer.value_or(cells.rows))); }
+  void add(std::size_t truth, std::optional<std::size_t> answer) {
+    ++cells(static_cast<int>(truth), static_cast<int>(answer.value_or(cells.rows)));
+  }
   std::vector<Counts> classes() const;
   /// Cohen's, with quadratic weights. No answer counts as the farthest class.
   std::optional<double> weighted_kappa() const;
@@ -58,7 +63,8 @@ struct ObjectMatch {
 ObjectMatch match_objects(const cv::Mat1i& truth, const cv::Mat1i& found);
 
 /// The mean of a figure over the classes that have it.
-std::optional<double> class_mean(const std::vector<Counts>& classes, std::optional<double> (Counts::*figure)() const);
+std::optional<double> class_mean(const std::vector<Counts>& classes,
+                                 std::optional<double> (Counts::*figure)() const);
 /// The share of all cases that are right.
 std::optional<double> overall_accuracy(const std::vector<Counts>& classes);
 

@@ -13,7 +13,20 @@ struct PhotoScore {
   /// What is counted. Pixels, where they are labelled: "not lesion" is the other class when only
   /// lesions count. Then whole leaves and lesions. Then, against labelled boxes, the leaves found
   /// and, for comparison, one box around the whole frame.
-  enum Part : std::uint8_t { background, leaf, healthy, lesion, not_lesion, leaf_objects, lesion_objects, boxes, area, frame_boxes, frame_area, parts };
+  enum Part : std::uint8_t {
+    background,
+    leaf,
+    healthy,
+    lesion,
+    not_lesion,
+    leaf_objects,
+    lesion_objects,
+    boxes,
+    area,
+    frame_boxes,
+    frame_area,
+    parts
+  };
 
   std::string true_label;
   std::string label;

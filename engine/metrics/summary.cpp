@@ -29,7 +29,9 @@ void put_counts(Json& figures, const std::string& prefix, const Counts& counts) 
 }
 
 Confusion class_confusion(const Scores& scores, const std::vector<std::string>& names) {
-  const auto place = [&](const std::string& name) -> std::size_t { return std::ranges::find(names, name) - names.begin(); };
+  const auto place = [&](const std::string& name) -> std::size_t {
+    return std::ranges::find(names, name) - names.begin();
+  };
   Confusion confusion(names.size());
   for (const PhotoScore* score : scores) {
     if (!score->true_label.empty()) confusion.add(place(score->true_label), place(score->label));
@@ -41,32 +43,40 @@ Confusion grade_confusion(const Scores& scores, const GradingScale& scale) {
   Confusion confusion(scale.grades.size());
   for (const PhotoScore* score : scores) {
     if (score->true_severity)
-      confusion.add(scale.index(*score->true_severity), score->severity ? std::optional(scale.index(*score->severity)) : std::nullopt);
+      confusion.add(scale.index(*score->true_severity),
+                    score->severity ? std::optional(scale.index(*score->severity)) : std::nullopt);
   }
   return confusion;
 }
 
 // Healthy, then diseased: by severity where there is one, else by a class called "healthy".
 std::vector<Counts> health(const Scores& scores, const Scoring& scoring) {
-  const bool by_label = scoring.label && std::ranges::count(scoring.class_names, "healthy", lowered) > 0;
-  const auto is_diseased = [](const std::string& label) -> std::size_t { return lowered(label) == "healthy" ? 0 : 1; };
+  const bool by_label =
+      scoring.label && std::ranges::count(scoring.class_names, "healthy", lowered) > 0;
+  const auto is_diseased = [](const std::string& label) -> std::size_t {
+    return lowered(label) == "healthy" ? 0 : 1;
+  };
   Confusion confusion(2);
   for (const PhotoScore* score : scores) {
     if (scoring.severity && score->true_severity) {
-      confusion.add(*score->true_severity > 0 ? 1 : 0, score->severity ? (*score->severity > 0 ? 1 : 0) : 2);
+      confusion.add(*score->true_severity > 0 ? 1 : 0,
+                    score->severity ? (*score->severity > 0 ? 1 : 0) : 2);
     } else if (by_label && !score->true_label.empty()) {
-      confusion.add(is_diseased(score->true_label), score->label.empty() ? 2 : is_diseased(score->label));
+      confusion.add(is_diseased(score->true_label),
+                    score->label.empty() ? 2 : is_diseased(score->label));
     }
   }
   return confusion.classes();
 }
 
 // Those whose truth is over `above` and up to `up_to`.
-std::vector<Estimate> severities(const Scores& scores, double greatest, double above = -1, double up_to = 100) {
+std::vector<Estimate> severities(const Scores& scores, double greatest, double above = -1,
+                                 double up_to = 100) {
   std::vector<Estimate> pairs;
   for (const PhotoScore* score : scores) {
     const double truth = score->true_severity.value_or(-1);
-    if (truth > above && truth <= up_to) pairs.push_back({truth, score->severity.value_or(2 * truth > greatest ? 0 : greatest)});
+    if (truth > above && truth <= up_to)
+      pairs.push_back({truth, score->severity.value_or(2 * truth > greatest ? 0 : greatest)});
   }
   return pairs;
 }
@@ -109,8 +119,10 @@ void put_severity(Json& figures, const Scores& scores, const Scoring& scoring) {
   put(figures, "severity_bias", all.bias);
   put(figures, "severity_lower_limit", all.lower_limit);
   put(figures, "severity_upper_limit", all.upper_limit);
-  put(figures, "low_severity_mae", Agreement::of(severities(scores, scoring.greatest_severity, -1, 10)).mean_absolute_error);
-  put(figures, "healthy_mean_severity", Agreement::of(severities(scores, scoring.greatest_severity, -1, 0)).bias);
+  put(figures, "low_severity_mae",
+      Agreement::of(severities(scores, scoring.greatest_severity, -1, 10)).mean_absolute_error);
+  put(figures, "healthy_mean_severity",
+      Agreement::of(severities(scores, scoring.greatest_severity, -1, 0)).bias);
   const Confusion grades = grade_confusion(scores, scoring.scale);
   put(figures, "grade_accuracy", overall_accuracy(grades.classes()));
   put(figures, "mean_grade_accuracy", class_mean(grades.classes(), &Counts::recall));
@@ -132,11 +144,13 @@ Json class_table(const Confusion& confusion, const std::vector<std::string>& nam
 
 Scores all_of(const std::vector<PhotoScore>& scores) {
   Scores all;
-  std::ranges::transform(scores, std::back_inserter(all), [](const PhotoScore& score) { return &score; });
+  std::ranges::transform(scores, std::back_inserter(all),
+                         [](const PhotoScore& score) { return &score; });
   return all;
 }
 
-Scoring::Scoring(const Scores& scores, GradingScale grading, std::set<std::string> classes) : scale(std::move(grading)) {
+Scoring::Scoring(const Scores& scores, GradingScale grading, std::set<std::string> classes)
+    : scale(std::move(grading)) {
   for (const PhotoScore* score : scores) {
     classes.insert({score->true_label, score->label});
     label |= !score->label.empty();
@@ -173,14 +187,17 @@ Json Scoring::figures(const Scores& scores) const {
 
 Json Scoring::details(const Scores& scores) const {
   Json all = figures(scores);
-  if (all.contains("accuracy")) all["classes"] = class_table(class_confusion(scores, class_names), class_names);
+  if (all.contains("accuracy"))
+    all["classes"] = class_table(class_confusion(scores, class_names), class_names);
   if (!all.contains("severity_mae")) return all;
   all["grades"] = class_table(grade_confusion(scores, scale), scale.names());
   int above = -1;
   for (const int up_to : {0, 5, 10, 25, 50, 100}) {
     const std::vector<Estimate> pairs = severities(scores, greatest_severity, above, up_to);
     const Agreement band = Agreement::of(pairs);
-    Json& row = all["bands"][up_to == 0 ? "0" : std::to_string(above) + "-" + std::to_string(up_to)] = {{"photos", pairs.size()}};
+    Json& row =
+        all["bands"][up_to == 0 ? "0" : std::to_string(above) + "-" + std::to_string(up_to)] = {
+            {"photos", pairs.size()}};
     put(row, "bias", band.bias);
     put(row, "mae", band.mean_absolute_error);
     above = up_to;

@@ -15,8 +15,8 @@ Pipeline build(const fs::path& file, Registry& registry, const PipelineSettings&
                bool trained) {
   PipelineSpec spec = PipelineSpec::read(file, registry);
   for (const std::string& use : settings.first_stages) spec.prepend(use, registry);
- spec.rearrange(settings.drops, settings.swaps, registry);
- for (const std::string& assignment : settings.overrides) spec.set(assignment, trained);
+  spec.rearrange(settings.drops, settings.swaps, registry);
+  for (const std::string& assignment : settings.overrides) spec.set(assignment, trained);
   return {std::move(spec), registry, settings.device};
 }
 

@@ -55,7 +55,9 @@ class LearningStage : public Stage {
   /// Throws Error if the weights do not fit the stage's options.
   virtual void load(const Weights& weights) = 0;
   /// The content of an ONNX file, or nothing for a stage that is no network.
-  virtual std::optional<std::string> to_onnx(const Weights& /*weights*/) const { return std::nullopt; }
+  virtual std::optional<std::string> to_onnx(const Weights& /*weights*/) const {
+    return std::nullopt;
+  }
 };
 
 }  // namespace phyto

@@ -61,7 +61,8 @@ std::set<std::string> ModelFolder::photos_seen() const {
 
 void ModelFolder::write(const fs::path& folder, const Pipeline& pipeline,
                         const std::map<std::string, std::string>& weights,
-                        const std::set<std::string>& photos_seen, const Json& about, const std::map<std::string, std::string>& other_files) {
+                        const std::set<std::string>& photos_seen, const Json& about,
+                        const std::map<std::string, std::string>& other_files) {
   fs::remove(folder / manifest_file);  // Until the end, the folder must not pass for a model.
   PipelineSpec spec = pipeline.spec();
   if (spec.measure.text("scale").ends_with(".toml")) {
@@ -69,7 +70,7 @@ void ModelFolder::write(const fs::path& folder, const Pipeline& pipeline,
     spec.measure.set("scale", "scale.toml");
   }
   write_file(folder / "pipeline.toml", spec.to_toml());
- for (const auto& [name, content] : other_files) write_file(folder / name, content);
+  for (const auto& [name, content] : other_files) write_file(folder / name, content);
   for (const auto& [id, content] : weights) write_file(weights_file(folder, id), content);
   write_file(folder / photos_file, fmt::format("{}\n", fmt::join(photos_seen, "\n")));
   Json manifest{{"format", format}, {"phyto", version()}, {"weights", pipeline.weight_checksums()}};

@@ -23,16 +23,17 @@ class ModelFolder {
   std::set<std::string> photos_seen() const;
 
   /// The content of `model.json`.
- nlohmann::ordered_json about() const;
+  nlohmann::ordered_json about() const;
 
- static bool is_model(const fs::path& folder);
+  static bool is_model(const fs::path& folder);
   /// Where an unfinished training keeps its state.
   static fs::path checkpoints(const fs::path& folder) { return folder / "checkpoints"; }
 
   /// `weights` holds each learning stage's file by id; `about` goes into `model.json`.
   static void write(const fs::path& folder, const Pipeline& pipeline,
                     const std::map<std::string, std::string>& weights,
-                    const std::set<std::string>& photos_seen, const nlohmann::ordered_json& about, const std::map<std::string, std::string>& other_files);
+                    const std::set<std::string>& photos_seen, const nlohmann::ordered_json& about,
+                    const std::map<std::string, std::string>& other_files);
 
  private:
   fs::path folder_;

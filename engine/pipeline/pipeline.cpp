@@ -60,7 +60,8 @@ void Pipeline::run_stage(std::size_t index, Scene& scene) const {
                                 slot_name(slot)));
     }
     stages_[index]->run(scene);
- if (std::ranges::count(stage.type->info.gives, Slot::leaves) > 0) measurer_.selection().apply(scene);
+    if (std::ranges::count(stage.type->info.gives, Slot::leaves) > 0)
+      measurer_.selection().apply(scene);
   });
 }
 

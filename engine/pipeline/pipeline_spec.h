@@ -25,10 +25,11 @@ struct PipelineSpec {
   void set(const std::string& assignment, bool trained);
 
   /// Puts a stage with its default options first, unless there is one of its kind.
- void prepend(const std::string& use, Registry& registry);
- /// Leaves out each stage named in `drops`, and applies each "stage=other-stage" of `swaps`. A
+  void prepend(const std::string& use, Registry& registry);
+  /// Leaves out each stage named in `drops`, and applies each "stage=other-stage" of `swaps`. A
   /// swapped stage keeps its id, and the options that were set and that its successor has.
-  void rearrange(const std::vector<std::string>& drops, const std::vector<std::string>& swaps, Registry& registry);
+  void rearrange(const std::vector<std::string>& drops, const std::vector<std::string>& swaps,
+                 Registry& registry);
 
   bool learns() const;
   bool gives(Slot slot) const;

@@ -33,8 +33,11 @@ struct Column {
 
 /// To be declared by a stage that sets `Scene::px_per_mm`. The engine fills them.
 inline std::vector<Column> real_area_columns() {
-  return {{"px_per_mm", "The scale."}, {"leaf_mm2", "The leaves' area."}, {"lesion_mm2", "The lesions' area."},
-          {"leaf_mm2", "The leaf's area.", true}, {"lesion_mm2", "Its lesions' area.", true}};
+  return {{"px_per_mm", "The scale."},
+          {"leaf_mm2", "The leaves' area."},
+          {"lesion_mm2", "The lesions' area."},
+          {"leaf_mm2", "The leaf's area.", true},
+          {"lesion_mm2", "Its lesions' area.", true}};
 }
 
 /// A stage's declaration: the one source of validation, `phyto stages` and the reference page.

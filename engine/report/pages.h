@@ -6,7 +6,8 @@
 
 namespace phyto {
 
-/// Fills one of the templates in engine/report/templates. In an .html or .svg one, all text is escaped.
+/// Fills one of the templates in engine/report/templates. In an .html or .svg one, all text is
+/// escaped.
 std::string render(const std::string& template_name, const nlohmann::ordered_json& data);
 
 }  // namespace phyto

@@ -11,8 +11,6 @@
 namespace phyto {
 namespace {
 
-
-
 std::string stage_pictures_path(const std::string& image) { return "stage-pictures/" + image; }
 
 // The pixels of a region that have a neighbour with another value.
@@ -67,7 +65,9 @@ std::string caption(const Result& result) {
 
 std::string encoded(const cv::Mat& picture, const std::string& extension) {
   std::vector<uchar> bytes;
-  if (!cv::imencode(extension, picture, bytes, extension == ".jpg" ? std::vector<int>{cv::IMWRITE_JPEG_QUALITY, 88} : std::vector<int>{}))
+  if (!cv::imencode(extension, picture, bytes,
+                    extension == ".jpg" ? std::vector<int>{cv::IMWRITE_JPEG_QUALITY, 88}
+                                        : std::vector<int>{}))
     throw Error("cannot encode a picture");
   return {bytes.begin(), bytes.end()};
 }
@@ -111,7 +111,8 @@ void write_pictures(const fs::path& folder, const std::string& image, const Scen
   if (!result.tissue.pixels.empty())
     write_file(folder / mask_path(image), to_mask_png(result.tissue.pixels, scene.photo.size()));
   for (const auto& [name, picture] : scene.pictures) {
-    write_file(folder / stage_pictures_path(image) / fs::path(name + ".png").filename(), encoded(picture, ".png"));
+    write_file(folder / stage_pictures_path(image) / fs::path(name + ".png").filename(),
+               encoded(picture, ".png"));
   }
   write_file(folder / overlay_path(image), to_jpeg(draw_overlay(scene, result)));
 }
@@ -128,7 +129,7 @@ void move_pictures(const fs::path& folder, const std::string& image, const std::
 
 void remove_pictures(const fs::path& folder, const std::string& image) {
   if (!stays_inside(image)) return;
-std::error_code absent;
+  std::error_code absent;
   fs::remove(folder / overlay_path(image), absent);
   fs::remove(folder / mask_path(image), absent);
   fs::remove_all(folder / stage_pictures_path(image), absent);

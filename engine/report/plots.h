@@ -1,11 +1,11 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
-#include <opencv2/core.hpp>
-#include <filesystem>
 #include <nlohmann/json_fwd.hpp>
+#include <opencv2/core.hpp>
 
 /// Each gives a whole SVG file.
 namespace phyto {
@@ -31,16 +31,19 @@ struct Plot {
 std::string to_svg(const Plot& plot);
 
 /// Writes NAME.svg into `folder`, and returns the plot for the template plots.html.
-nlohmann::ordered_json publish_plot(const std::string& svg, const std::filesystem::path& folder, const std::string& name);
+nlohmann::ordered_json publish_plot(const std::string& svg, const std::filesystem::path& folder,
+                                    const std::string& name);
 
 struct Bar {
   std::string name;
   std::vector<std::pair<std::string, double>> parts;
 };
 /// Each bar is full width, and shows its parts' shares and its total.
-std::string bars_svg(const std::string& title, const std::vector<Bar>& bars, const std::string& unit);
+std::string bars_svg(const std::string& title, const std::vector<Bar>& bars,
+                     const std::string& unit);
 
 /// A row for each true class and a column for each answer, then one for no answer.
-std::string confusion_svg(const std::string& title, const std::vector<std::string>& names, const std::vector<std::vector<int>>& counts);
+std::string confusion_svg(const std::string& title, const std::vector<std::string>& names,
+                          const std::vector<std::vector<int>>& counts);
 
 }  // namespace phyto

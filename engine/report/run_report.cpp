@@ -1,15 +1,16 @@
 #include "engine/report/run_report.h"
 
+#include <numeric>
+
 #include <boost/url/encode.hpp>
 #include <boost/url/rfc/unreserved_chars.hpp>
+#include <fmt/ranges.h>
 
 #include "engine/core/install.h"
 #include "engine/io/json.h"
 #include "engine/report/pages.h"
 #include "engine/report/pictures.h"
 #include "engine/run/records.h"
-#include <numeric>
-#include <fmt/ranges.h>
 
 namespace phyto {
 namespace {
@@ -24,12 +25,21 @@ int urgency(const Json& photo) {
 Json card(const std::string& image, const Json& photo) {
   std::vector<std::string> findings;
   if (const std::string label = photo.value("label", ""); !label.empty())
-    findings.push_back(photo.contains("confidence") ? fmt::format("{} ({:.2f})", label, photo.value("confidence", 0.0)) : label);
+    findings.push_back(photo.contains("confidence")
+                           ? fmt::format("{} ({:.2f})", label, photo.value("confidence", 0.0))
+                           : label);
   if (photo.contains("severity_pct"))
-    findings.push_back(fmt::format("{:.1f} % · {} · lesions: {}", photo.value("severity_pct", 0.0), photo.value("grade", ""), photo.value("lesion_count", 0)));
-  if (const int leaves = photo.value("leaf_count", 0); leaves > 1) findings.push_back(fmt::format("{} leaves", leaves));
-  return {urgency(photo), image, boost::urls::encode(overlay_path(image), boost::urls::unreserved_chars + '/'), photo.value("severity_pct", Json()),
-          photo.value("confidence", Json()), fmt::format("{}", fmt::join(findings, " · ")), photo.value("message", photo.value("flags", ""))};
+    findings.push_back(fmt::format("{:.1f} % · {} · lesions: {}", photo.value("severity_pct", 0.0),
+                                   photo.value("grade", ""), photo.value("lesion_count", 0)));
+  if (const int leaves = photo.value("leaf_count", 0); leaves > 1)
+    findings.push_back(fmt::format("{} leaves", leaves));
+  return {urgency(photo),
+          image,
+          boost::urls::encode(overlay_path(image), boost::urls::unreserved_chars + '/'),
+          photo.value("severity_pct", Json()),
+          photo.value("confidence", Json()),
+          fmt::format("{}", fmt::join(findings, " · ")),
+          photo.value("message", photo.value("flags", ""))};
 }
 
 Json bars(const std::vector<std::string>& names, std::map<std::string, int>& counts) {
@@ -45,27 +55,27 @@ Json bars(const std::vector<std::string>& names, std::map<std::string, int>& cou
 
 std::string run_report(const Records& records, const Json& about) {
   std::string photos;
-std::map<std::string, int> grades;
+  std::map<std::string, int> grades;
   std::map<std::string, int> labels;
   std::array<int, 4> by_urgency{};
   records.for_each([&](const Record& record) {
     const Json photo = Json::parse(record.rows).at("photo");
-++by_urgency.at(urgency(photo));
+    ++by_urgency.at(urgency(photo));
     if (const std::string grade = photo.value("grade", ""); !grade.empty()) ++grades[grade];
     if (const std::string label = photo.value("label", ""); !label.empty()) ++labels[label];
     photos += (photos.empty() ? "" : ",") + to_text(card(record.image, photo), -1);
-});
-Json charts = Json::array();
+  });
+  Json charts = Json::array();
   if (!grades.empty())
-    charts.push_back({{"title", "Photos by grade"},
-                      {"bars", bars(about.at("grades"), grades)}});
+    charts.push_back({{"title", "Photos by grade"}, {"bars", bars(about.at("grades"), grades)}});
   std::vector<std::string> names;
   names.reserve(labels.size());
   for (const auto& [name, count] : labels) names.push_back(name);
   if (!labels.empty())
     charts.push_back({{"title", "Photos by label"}, {"bars", bars(names, labels)}});
   return render("run.html", {{"version", version()},
-                             {"title", about.at("pipeline").at("name")}, {"count", std::reduce(by_urgency.begin(), by_urgency.end())},
+                             {"title", about.at("pipeline").at("name")},
+                             {"count", std::reduce(by_urgency.begin(), by_urgency.end())},
                              {"description", about["pipeline"].at("description")},
                              {"errors", by_urgency[0]},
                              {"no_leaf", by_urgency[1]},

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <string>
+
 #include <nlohmann/json_fwd.hpp>
 
 namespace phyto {
-
 
 class Records;
 

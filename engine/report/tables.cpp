@@ -38,8 +38,8 @@ class Table {
       : file_(path), columns_(std::move(columns)) {
     columns_.insert(columns_.end(), added.begin(), added.end());
     std::vector<std::string> header;
- std::ranges::transform(columns_, std::back_inserter(header), csv_text);
- file_.stream() << fmt::format("{}\n", fmt::join(header, ","));
+    std::ranges::transform(columns_, std::back_inserter(header), csv_text);
+    file_.stream() << fmt::format("{}\n", fmt::join(header, ","));
   }
 
   void add(const std::string& image, const Json& row) {
@@ -79,11 +79,13 @@ Json to_rows(const Result& result) {
   photo["status"] = result.no_leaf() ? "no_leaf" : "ok";
   photo["flags"] = fmt::format("{}", fmt::join(result.flags, " "));
   if (result.no_leaf()) photo["message"] = "no leaf was found";
-  if (result.has_leaves) photo["leaf_count"] = std::ranges::count_if(result.leaves, [](const LeafResult& leaf) { return leaf.figures.leaf_px > 0; });
+  if (result.has_leaves)
+    photo["leaf_count"] = std::ranges::count_if(
+        result.leaves, [](const LeafResult& leaf) { return leaf.figures.leaf_px > 0; });
   Json rows = rows_of(std::move(photo));
   for (const LeafResult& leaf : result.leaves) {
     if (leaf.figures.leaf_px == 0) continue;
- Json row = box_cells(leaf.box);
+    Json row = box_cells(leaf.box);
     put_figures(row, leaf.figures);
     row["leaf"] = &leaf - result.leaves.data() + 1;
     rows["leaves"].push_back(std::move(row));
@@ -103,7 +105,8 @@ Json error_rows(const std::string& message) {
   return rows_of({{"status", "error"}, {"message", boost::trim_copy(message)}});
 }
 
-std::map<std::string, int> write_tables(const Records& records, const Json& added, const Design& design, const fs::path& folder) {
+std::map<std::string, int> write_tables(const Records& records, const Json& added,
+                                        const Design& design, const fs::path& folder) {
   const auto columns = [&](const char* kind) {
     std::vector<std::string> names = added.at(kind);
     std::ranges::copy(design.columns(), std::back_inserter(names));
@@ -116,7 +119,7 @@ std::map<std::string, int> write_tables(const Records& records, const Json& adde
   std::map<std::string, int> statuses{{"ok", 0}, {"no_leaf", 0}, {"error", 0}};
   records.for_each([&](const Record& record) {
     Json rows = Json::parse(record.rows);
- design.add_to(rows, record.image);
+    design.add_to(rows, record.image);
     ++statuses[rows.at("photo").at("status")];
     photos.add(record.image, rows.at("photo"));
     for (const Json& row : rows.at("leaves")) leaves.add(record.image, row);

@@ -19,6 +19,7 @@ nlohmann::ordered_json error_rows(const std::string& message);
 
 /// Writes results.csv, leaves.csv and lesions.csv, and returns the photos by status. `added` has
 /// the stages' columns under "photo" and "leaf".
-std::map<std::string, int> write_tables(const Records& records, const nlohmann::ordered_json& added, const Design& design, const fs::path& folder);
+std::map<std::string, int> write_tables(const Records& records, const nlohmann::ordered_json& added,
+                                        const Design& design, const fs::path& folder);
 
 }  // namespace phyto

@@ -17,7 +17,8 @@ namespace {
 
 Json options_json(const Options& options) {
   Json values = Json::object();
-  for (const Option& option : options.all()) std::visit([&](const auto& value) { values[option.name] = value; }, option.value);
+  for (const Option& option : options.all())
+    std::visit([&](const auto& value) { values[option.name] = value; }, option.value);
   return values;
 }
 
@@ -25,12 +26,19 @@ Json describe_run(const Pipeline& pipeline, const AnalyzeRequest& request) {
   const PipelineSpec& spec = pipeline.spec();
   Json stages = Json::array();
   for (const StageSpec& stage : spec.stages) {
-    stages.push_back({{"id", stage.id}, {"use", stage.type->info.name}, {"options", options_json(stage.options)}});
+    stages.push_back({{"id", stage.id},
+                      {"use", stage.type->info.name},
+                      {"options", options_json(stage.options)}});
     stages.back().update(pipeline.stage(stages.size() - 1).facts());
   }
   return {{"format", Records::format},
           {"version", version()},
-          {"pipeline", {{"name", request.pipeline_name}, {"description", spec.description}, {"fingerprint", pipeline.fingerprint()}, {"stages", stages}, {"measure", options_json(spec.measure)}}},
+          {"pipeline",
+           {{"name", request.pipeline_name},
+            {"description", spec.description},
+            {"fingerprint", pipeline.fingerprint()},
+            {"stages", stages},
+            {"measure", options_json(spec.measure)}}},
           {"weights", pipeline.weight_checksums()},
           {"hardware", hardware(request.device)},
           {"columns", {{"photo", spec.columns(false)}, {"leaf", spec.columns(true)}}},
@@ -43,7 +51,8 @@ Json describe_run(const Pipeline& pipeline, const AnalyzeRequest& request) {
 Design design_of(const Json& about) {
   std::vector<std::string> taken = standard_columns(false);
   std::ranges::copy(standard_columns(true), std::back_inserter(taken));
-  for (const Json& columns : about.at("columns")) std::ranges::copy(columns.get<std::vector<std::string>>(), std::back_inserter(taken));
+  for (const Json& columns : about.at("columns"))
+    std::ranges::copy(columns.get<std::vector<std::string>>(), std::back_inserter(taken));
   return {about.at("metadata").get<std::string>(), about.at("pattern"), taken};
 }
 
@@ -51,17 +60,25 @@ Design design_of(const Json& about) {
 
 Json job_of(const Pipeline& pipeline, const AnalyzeRequest& request) {
   const FoundPhotos photos = find_photos(request.inputs);
-  std::string job = fmt::format("{} {} {} {} {}", pipeline.fingerprint(), request.pictures, request.labelme, request.metadata.filename().string(), request.pattern);
+  std::string job =
+      fmt::format("{} {} {} {} {}", pipeline.fingerprint(), request.pictures, request.labelme,
+                  request.metadata.filename().string(), request.pattern);
   std::string changed;
   for (std::size_t i = 0; i < photos.names.size(); ++i) {
     job += photos.names[i] + '\n';
     std::error_code unreadable;
-    if (request.shard.value().holds(i)) changed += fmt::format("{} ", fs::last_write_time(photos.root / photos.names[i], unreadable).time_since_epoch().count());
+    if (request.shard.value().holds(i))
+      changed += fmt::format("{} ", fs::last_write_time(photos.root / photos.names[i], unreadable)
+                                        .time_since_epoch()
+                                        .count());
   }
-  return {{"shard", request.shard.value().text()}, {"job", checksum(job)}, {"photo_times", checksum(changed)}};
+  return {{"shard", request.shard.value().text()},
+          {"job", checksum(job)},
+          {"photo_times", checksum(changed)}};
 }
 
-AnalyzeSummary analyze(const Pipeline& pipeline, const AnalyzeRequest& request, const Progress& progress) {
+AnalyzeSummary analyze(const Pipeline& pipeline, const AnalyzeRequest& request,
+                       const Progress& progress) {
   const Stopwatch watch;
   FoundPhotos photos = find_photos(request.inputs);
   if (photos.names.empty()) throw Error("found no photos in " + photos.root.string());
@@ -71,9 +88,11 @@ AnalyzeSummary analyze(const Pipeline& pipeline, const AnalyzeRequest& request, 
   if (request.shard) {
     about.update(job_of(pipeline, request));
     const std::vector<std::string> all = std::exchange(photos.names, {});
-    for (std::size_t i = request.shard->index; i < all.size(); i += request.shard->count) photos.names.push_back(all[i]);
+    for (std::size_t i = request.shard->index; i < all.size(); i += request.shard->count)
+      photos.names.push_back(all[i]);
   }
-  const auto records = open_output(request.output, photos, pipeline.fingerprint(), request.overwrite);
+  const auto records =
+      open_output(request.output, photos, pipeline.fingerprint(), request.overwrite);
 
   int reused = 0;
   Timings timings;
@@ -81,12 +100,15 @@ AnalyzeSummary analyze(const Pipeline& pipeline, const AnalyzeRequest& request, 
   std::mutex mutex;
   parallel_for(photos.names.size(), [&](std::size_t i) {
     stop_if_requested();
-    const PhotoOutcome outcome = process_photo(pipeline, request, edits, *records, {.image = photos.names[i], .source = photos.root / photos.names[i]});
+    const PhotoOutcome outcome =
+        process_photo(pipeline, request, edits, *records,
+                      {.image = photos.names[i], .source = photos.root / photos.names[i]});
     const std::scoped_lock lock(mutex);
     if (outcome.reused) ++reused;
     for (const auto& [name, seconds] : outcome.timings) timings[name] += seconds;
     ++done;
-    progress("analyze", static_cast<double>(done) / static_cast<double>(photos.names.size()), fmt::format("{}/{} photos", done, photos.names.size()));
+    progress("analyze", static_cast<double>(done) / static_cast<double>(photos.names.size()),
+             fmt::format("{}/{} photos", done, photos.names.size()));
   });
   about.update({{"reused", reused}, {"timings", {{"thread_seconds", timings}}}});
   AnalyzeSummary summary = publish_run(*records, about, request.output, watch);
@@ -94,15 +116,18 @@ AnalyzeSummary analyze(const Pipeline& pipeline, const AnalyzeRequest& request, 
   return summary;
 }
 
-AnalyzeSummary publish_run(const Records& records, Json about, const fs::path& folder, const Stopwatch& watch) {
+AnalyzeSummary publish_run(const Records& records, Json about, const fs::path& folder,
+                           const Stopwatch& watch) {
   AnalyzeSummary summary{.reused = about.value("reused", 0), .pictures = about.at("pictures")};
   Design design = design_of(about);
   records.for_each([&](const Record& record) {
-    const Json rows = Json::parse(record.rows, [](int depth, Json::parse_event_t event, const Json& key) {
-      return depth > 1 || event != Json::parse_event_t::key || key != "lesions";
-    });
+    const Json rows =
+        Json::parse(record.rows, [](int depth, Json::parse_event_t event, const Json& key) {
+          return depth > 1 || event != Json::parse_event_t::key || key != "lesions";
+        });
     design.meet(record.image, rows);
-    if (rows.at("photo").at("status") == "error") summary.failures.push_back(record.image + ": " + rows["photo"].value("message", ""));
+    if (rows.at("photo").at("status") == "error")
+      summary.failures.push_back(record.image + ": " + rows["photo"].value("message", ""));
   });
   const std::vector<std::string> notes = design.settle();
   if (!about.contains("shard")) summary.notes = notes;

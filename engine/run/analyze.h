@@ -33,12 +33,14 @@ struct AnalyzeSummary {
 
 /// Analyses the new and changed photos in parallel, one in memory per thread, then writes the
 /// tables from the records. A photo that fails becomes an error row.
-AnalyzeSummary analyze(const Pipeline& pipeline, const AnalyzeRequest& request, const Progress& progress = no_progress);
+AnalyzeSummary analyze(const Pipeline& pipeline, const AnalyzeRequest& request,
+                       const Progress& progress = no_progress);
 
 /// What a shard's `run.json` says of its job: it changes with the pipeline, options and photos.
 Json job_of(const Pipeline& pipeline, const AnalyzeRequest& request);
 
 /// Writes the tables and the report, and last `run.json`, which is `about` with the totals.
-AnalyzeSummary publish_run(const Records& records, Json about, const fs::path& folder, const Stopwatch& watch);
+AnalyzeSummary publish_run(const Records& records, Json about, const fs::path& folder,
+                           const Stopwatch& watch);
 
 }  // namespace phyto

@@ -18,7 +18,8 @@ namespace {
 Result without_detector(const Pipeline& pipeline, Scene& scene) {
   for (std::size_t i = 0; i < pipeline.spec().stages.size(); ++i) {
     const StageInfo& info = pipeline.spec().stages[i].type->info;
-    const bool can_run = std::ranges::all_of(info.needs, [&](Slot slot) { return scene.has(slot); });
+    const bool can_run =
+        std::ranges::all_of(info.needs, [&](Slot slot) { return scene.has(slot); });
     if (can_run && std::ranges::count(info.gives, Slot::leaves) == 0) pipeline.run_stage(i, scene);
   }
   return pipeline.measurer().measure(scene);
@@ -28,7 +29,8 @@ Result without_detector(const Pipeline& pipeline, Scene& scene) {
 cv::Size size_from_labels(const Example& example) {
   const Outlines* drawn = example.drawn.outlines.get();
   if (drawn && !drawn->fractions && !drawn->canvas.empty()) return drawn->canvas;
-  for (const fs::path& mask : {example.mask, example.leaf_mask, example.lesion_mask, drawn && drawn->is_mask ? drawn->file : ""}) {
+  for (const fs::path& mask : {example.mask, example.leaf_mask, example.lesion_mask,
+                               drawn && drawn->is_mask ? drawn->file : ""}) {
     if (!mask.empty()) return read_mask(mask).codes.size();
   }
   return {512, 512};
@@ -47,7 +49,8 @@ PhotoScore score_example(const Method& method, const Example& example) {
     failure = example.name + ": " + error.what();
   }
   const cv::Size size = photo ? photo->size() : size_from_labels(example);
-  PhotoScore score = score_photo(photo ? Truth::read(example, *photo) : Truth::read(example, size), result, size);
+  PhotoScore score =
+      score_photo(photo ? Truth::read(example, *photo) : Truth::read(example, size), result, size);
   score.failure = failure;
   return score;
 }
@@ -68,19 +71,22 @@ Method method_of(const Pipeline& pipeline) {
   return [&pipeline](const Example& /*example*/, Scene& scene) { return pipeline.analyze(scene); };
 }
 
-std::vector<PhotoScore> score_examples(const Method& method, const Examples& examples, const Progress& progress) {
+std::vector<PhotoScore> score_examples(const Method& method, const Examples& examples,
+                                       const Progress& progress) {
   std::vector<PhotoScore> scores(examples.size());
   std::atomic<int> done = 0;
   parallel_for(examples.size(), [&](std::size_t i) {
     stop_if_requested();
     scores[i] = score_example(method, examples[i]);
     const int count = ++done;
-    progress("eval", count / static_cast<double>(examples.size()), fmt::format("{}/{} photos", count, examples.size()));
+    progress("eval", count / static_cast<double>(examples.size()),
+             fmt::format("{}/{} photos", count, examples.size()));
   });
   return scores;
 }
 
-Json evaluate(const Pipeline& pipeline, const Examples& examples, const Progress& progress, bool with_intervals) {
+Json evaluate(const Pipeline& pipeline, const Examples& examples, const Progress& progress,
+              bool with_intervals) {
   std::atomic<double> seconds = 0;
   const auto timed = [&](const Example& /*example*/, Scene& scene) {
     const double opening = scene.photo.decoding_seconds();
@@ -94,12 +100,16 @@ Json evaluate(const Pipeline& pipeline, const Examples& examples, const Progress
   for (const PhotoScore& score : scores) {
     if (!score.failure.empty()) failures.push_back(score.failure);
   }
-  Json figures{{"photos", examples.size()}, {"failed", failures.size()}, {"no_leaf", std::ranges::count(scores, true, &PhotoScore::no_leaf)}};
+  Json figures{{"photos", examples.size()},
+               {"failed", failures.size()},
+               {"no_leaf", std::ranges::count(scores, true, &PhotoScore::no_leaf)}};
   Scoring scoring(all_of(scores), pipeline.measurer().scale());
   scoring.label |= pipeline.spec().gives(Slot::diagnosis) && !scoring.class_names.empty();
   figures.update(scoring.details(all_of(scores)));
   if (scoring.leaves && figures.contains("accuracy")) {
-    const std::vector<PhotoScore> whole = score_examples([&](const Example& /*example*/, Scene& scene) { return without_detector(pipeline, scene); }, examples);
+    const std::vector<PhotoScore> whole = score_examples(
+        [&](const Example& /*example*/, Scene& scene) { return without_detector(pipeline, scene); },
+        examples);
     figures["accuracy_without_detector"] = scoring.figures(all_of(whole)).at("accuracy");
   }
   figures["seconds_per_photo"] = ratio(seconds, static_cast<double>(examples.size())).value_or(0);

@@ -15,12 +15,14 @@ bool is_current(const Record& stored, const Record& fresh, const AnalyzeRequest&
   if (photo.at("status") == "error") return false;
   const bool has_mask = photo.contains("leaf_count") || photo.contains("lesion_px");
   const auto has = [&](const auto path) { return fs::exists(request.output / path(fresh.image)); };
-  return (!request.pictures || (has(overlay_path) && (!has_mask || has(mask_path)))) && (!request.labelme || !has_mask || has(labelme_path));
+  return (!request.pictures || (has(overlay_path) && (!has_mask || has(mask_path)))) &&
+         (!request.labelme || !has_mask || has(labelme_path));
 }
 
 }  // namespace
 
-PhotoOutcome process_photo(const Pipeline& pipeline, const AnalyzeRequest& request, const Edits& edits, Records& records, Record record) {
+PhotoOutcome process_photo(const Pipeline& pipeline, const AnalyzeRequest& request,
+                           const Edits& edits, Records& records, Record record) {
   PhotoOutcome outcome;
   const std::optional<Record> stored = records.find(record.image);
   std::optional<Scene> scene;

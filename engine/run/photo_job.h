@@ -12,6 +12,7 @@ struct PhotoOutcome {
 
 /// Brings one photo's record and pictures up to date. A fault of the photo becomes its row, and a
 /// fault of the output folder is thrown.
-PhotoOutcome process_photo(const Pipeline& pipeline, const AnalyzeRequest& request, const Edits& edits, Records& records, Record record);
+PhotoOutcome process_photo(const Pipeline& pipeline, const AnalyzeRequest& request,
+                           const Edits& edits, Records& records, Record record);
 
 }  // namespace phyto

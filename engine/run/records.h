@@ -36,8 +36,8 @@ class Records {
   std::optional<Record> find(const std::string& image) const;
   void put(const Record& record);
   /// Takes over all the records of another file, in one step.
- void absorb(const fs::path& other);
- void erase(const std::string& image);
+  void absorb(const fs::path& other);
+  void erase(const std::string& image);
   /// In the order of their names, one at a time. `visit` must not use this object.
   void for_each(const std::function<void(const Record&)>& visit) const;
 

@@ -15,6 +15,7 @@ struct Offer {
 /// Notes in the weights the first shortcut that, on the validation photos, loses under 0.005 of IoU
 /// or accuracy and moves severity by under 0.2 points on average. The stages take it together, and
 /// stay loaded. Returns what was found, in words.
-std::string approve_shortcut(Pipeline& pipeline, std::vector<Offer>& offers, const Examples& validation);
+std::string approve_shortcut(Pipeline& pipeline, std::vector<Offer>& offers,
+                             const Examples& validation);
 
 }  // namespace phyto

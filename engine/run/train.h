@@ -1,12 +1,12 @@
 #pragma once
 
+#include <set>
 
 #include "engine/core/progress.h"
+#include "engine/data/splits.h"
+#include "engine/io/json.h"
 #include "engine/pipeline/learning_stage.h"
 #include "engine/pipeline/pipeline.h"
-#include "engine/io/json.h"
-#include "engine/data/splits.h"
-#include <set>
 
 namespace phyto {
 
@@ -28,7 +28,7 @@ struct TrainRequest {
   bool overwrite = false;
   std::string pipeline_name;
   std::string device = "cpu";
- std::optional<fs::path> earlier_model;  ///< For the stages that `fine_tune`.
+  std::optional<fs::path> earlier_model;  ///< For the stages that `fine_tune`.
 };
 
 std::string in_words(const Budget& budget);
@@ -36,6 +36,6 @@ std::string in_words(const Budget& budget);
 /// Fits the learning stages in order and writes a model folder. The same request carries on from
 /// where an interrupted one stopped. Returns the figures on the validation photos.
 Json train(Pipeline& pipeline, const TrainingData& data, const TrainRequest& request,
-                             const Progress& progress = no_progress);
+           const Progress& progress = no_progress);
 
 }  // namespace phyto

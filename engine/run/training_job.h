@@ -4,8 +4,8 @@
 #include <string>
 
 #include "engine/io/files.h"
-#include "engine/io/json.h"
 #include "engine/io/folder_lock.h"
+#include "engine/io/json.h"
 
 namespace phyto {
 

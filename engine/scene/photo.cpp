@@ -1,11 +1,10 @@
 #include "engine/scene/photo.h"
 
-
 #include "engine/core/error.h"
 #include "engine/core/stopwatch.h"
+#include "engine/io/colour_profile.h"
 #include "engine/io/files.h"
 #include "engine/io/photo_decoder.h"
-#include "engine/io/colour_profile.h"
 
 namespace phyto {
 namespace {
@@ -17,7 +16,9 @@ cv::Size turned(cv::Size size, int orientation) {
 // Exactly so, as no camera leaves it; blank paper is no such photo, but one without a leaf.
 bool is_saved_without_colour(const cv::Mat3b& pixels) {
   for (int y = 0; y < pixels.rows; ++y) {
-    const auto has_colour = [](const cv::Vec3b& bgr) { return std::abs(bgr[0] - bgr[1]) > 1 || std::abs(bgr[2] - bgr[1]) > 1; };
+    const auto has_colour = [](const cv::Vec3b& bgr) {
+      return std::abs(bgr[0] - bgr[1]) > 1 || std::abs(bgr[2] - bgr[1]) > 1;
+    };
     if (std::any_of(pixels[y], pixels[y] + pixels.cols, has_colour)) return false;
   }
   cv::Scalar mean;
@@ -70,7 +71,7 @@ Raster Photo::at(cv::Size size) const {
   if (decoded_.cols < std::min(stored.width, header.size.width) ||
       decoded_.rows < std::min(stored.height, header.size.height)) {
     decoded_ = decoder_->decode(stored);
- if (needs_colour_) require_colour();
+    if (needs_colour_) require_colour();
   }
   latest_ = finish(size);
   decoding_seconds_ += watch.seconds();

@@ -2,10 +2,10 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "engine/scene/raster.h"
-#include <optional>
 
 namespace phyto {
 
@@ -28,8 +28,8 @@ class Photo {
   cv::Size size() const;
   cv::Rect2d frame() const { return cv::Rect({}, size()); }
   bool is_grey() const;
- /// Throws Error for a grey photo: now, or once its pixels show that it is.
- void require_colour() const;
+  /// Throws Error for a grey photo: now, or once its pixels show that it is.
+  void require_colour() const;
   /// 0 where the photo is transparent, if it is anywhere.
   std::optional<Raster> opaque() const;
   /// What its file says about it.
@@ -53,7 +53,7 @@ class Photo {
   double gain_ = 1;
   mutable cv::Mat decoded_;
   mutable Raster latest_;
- mutable bool needs_colour_ = false;
+  mutable bool needs_colour_ = false;
   mutable double decoding_seconds_ = 0;
 };
 

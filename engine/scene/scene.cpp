@@ -2,7 +2,6 @@
 
 #include <array>
 
-
 namespace phyto {
 
 std::string_view slot_name(Slot slot) {

@@ -31,9 +31,11 @@ std::vector<CsvRow> measured_photos(const fs::path& run) {
 std::vector<std::string> spread(std::vector<CsvRow> rows, std::size_t count, cv::RNG random) {
   std::ranges::stable_sort(rows, {}, [](const CsvRow& row) { return row.number("severity_pct"); });
   std::map<std::pair<std::string, std::string>, std::vector<std::string>> by_stratum;
-  for (const CsvRow& row : rows) by_stratum[{row.text("date"), row.text("treatment")}].push_back(row.text("image"));
+  for (const CsvRow& row : rows)
+    by_stratum[{row.text("date"), row.text("treatment")}].push_back(row.text("image"));
   std::vector<std::vector<std::string>> strata;
-  for (const int place : shuffled(by_stratum.size(), random)) strata.push_back(std::next(by_stratum.begin(), place)->second);
+  for (const int place : shuffled(by_stratum.size(), random))
+    strata.push_back(std::next(by_stratum.begin(), place)->second);
   std::vector<std::string> drawn;
   double rank = random.uniform(0.0, 1.0);
   for (std::size_t turn = 0; drawn.size() < std::min(count, rows.size()); ++turn) {
@@ -47,13 +49,21 @@ std::vector<std::string> spread(std::vector<CsvRow> rows, std::size_t count, cv:
   return drawn;
 }
 
-Json agreement_row(const std::string& by, const std::string& level, const std::vector<Estimate>& pairs) {
+Json agreement_row(const std::string& by, const std::string& level,
+                   const std::vector<Estimate>& pairs) {
   std::vector<double> errors;
-  std::ranges::transform(pairs, std::back_inserter(errors), [](const Estimate& pair) { return pair.estimate - pair.truth; });
+  std::ranges::transform(pairs, std::back_inserter(errors),
+                         [](const Estimate& pair) { return pair.estimate - pair.truth; });
   const std::optional<Interval> interval = Mean::of(errors).interval;
   const Agreement agreement = Agreement::of(pairs);
-  return {{"by", by}, {"level", level}, {"n", pairs.size()}, {"ccc", agreement.concordance}, {"mae", agreement.mean_absolute_error}, {"bias", agreement.bias},
-          {"bias_low", interval ? Json(interval->low) : Json()}, {"bias_high", interval ? Json(interval->high) : Json()}};
+  return {{"by", by},
+          {"level", level},
+          {"n", pairs.size()},
+          {"ccc", agreement.concordance},
+          {"mae", agreement.mean_absolute_error},
+          {"bias", agreement.bias},
+          {"bias_low", interval ? Json(interval->low) : Json()},
+          {"bias_high", interval ? Json(interval->high) : Json()}};
 }
 
 }  // namespace
@@ -62,16 +72,22 @@ std::size_t draw_audit(const fs::path& run, std::size_t count, int seed, bool ov
   const fs::path folder = audit_folder(run);
   const std::vector<std::string> images = spread(measured_photos(run), count, seeded(seed));
   if (fs::exists(folder / "scores.csv") && !overwrite)
-    throw Error(folder.string() + " holds an audit; pass its scores.csv to --scores, or draw another with --overwrite");
+    throw Error(
+        folder.string() +
+        " holds an audit; pass its scores.csv to --scores, or draw another with --overwrite");
   for (const char* name : {"scores.csv", "agreement.csv"}) fs::remove(folder / name);
-  const auto photo_file = [&](std::size_t number) { return folder / fmt::format("{:02}.jpg", number); };
-  for (std::size_t number = 1; fs::exists(folder / key_file) && fs::remove(photo_file(number));) ++number;
+  const auto photo_file = [&](std::size_t number) {
+    return folder / fmt::format("{:02}.jpg", number);
+  };
+  for (std::size_t number = 1; fs::exists(folder / key_file) && fs::remove(photo_file(number));)
+    ++number;
   const Records records(run / records_file);
   Json key = Json::array();
   Json sheet = Json::array();
   for (const int i : shuffled(images.size(), seeded(seed, 1))) {
     const std::size_t number = key.size() + 1;
-    write_file(photo_file(number), to_jpeg(Photo::open(records.find(images[i]).value().source).preview(2400).pixels));
+    write_file(photo_file(number),
+               to_jpeg(Photo::open(records.find(images[i]).value().source).preview(2400).pixels));
     key.push_back({{"photo", number}, {"image", images[i]}});
     sheet.push_back({{"photo", number}, {"severity_pct", nullptr}});
   }
@@ -81,11 +97,13 @@ std::size_t draw_audit(const fs::path& run, std::size_t count, int seed, bool ov
 }
 
 TextTable score_audit(const fs::path& run, const fs::path& scores) {
-  if (!fs::exists(audit_folder(run) / key_file)) throw Error(run.string() + " has no audit; draw one with `phyto audit` first");
+  if (!fs::exists(audit_folder(run) / key_file))
+    throw Error(run.string() + " has no audit; draw one with `phyto audit` first");
   std::map<std::string, CsvRow> results;
   for (const CsvRow& row : measured_photos(run)) results[row.text("image")] = row;
   std::map<std::optional<double>, std::string> images;
-  for (const CsvRow& row : read_csv(audit_folder(run) / key_file, "photo")) images[row.number("photo")] = row.text("image");
+  for (const CsvRow& row : read_csv(audit_folder(run) / key_file, "photo"))
+    images[row.number("photo")] = row.text("image");
   std::map<std::pair<std::string, std::string>, std::vector<Estimate>> pairs;
   for (const CsvRow& row : read_csv(scores, "photo")) {
     try {
@@ -96,7 +114,8 @@ TextTable score_audit(const fs::path& run, const fs::path& scores) {
       if (*score < 0 || *score > 100) throw Error("severity_pct must be from 0 to 100");
       const CsvRow& result = results[image.mapped()];
       for (const std::string by : {"all", "date", "treatment"}) {
-        if (by == "all" || result.cells.contains(by)) pairs[{by, result.text(by)}].push_back({*score, result.number("severity_pct").value()});
+        if (by == "all" || result.cells.contains(by))
+          pairs[{by, result.text(by)}].push_back({*score, result.number("severity_pct").value()});
       }
     } catch (const Error& error) {
       throw Error(fmt::format("{}, line {}: {}", scores.string(), row.line, error.what()));

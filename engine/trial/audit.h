@@ -8,8 +8,8 @@ namespace phyto {
 
 inline fs::path audit_folder(const fs::path& run) { return run / "audit"; }
 
-/// Draws photos across dates, treatments and severities, and writes them under bare numbers, with an
-/// empty scores.csv. Returns how many.
+/// Draws photos across dates, treatments and severities, and writes them under bare numbers, with
+/// an empty scores.csv. Returns how many.
 std::size_t draw_audit(const fs::path& run, std::size_t count, int seed, bool overwrite);
 
 /// Agreement over all, by date and by treatment. It is also written as agreement.csv.

@@ -47,7 +47,8 @@ class Design {
   std::set<std::string> columns_;
   std::set<std::string> date_spellings_;
   Cells dates_;
-  std::map<std::string, std::pair<int, std::string>> notes_;  // By finding: how many, and the first few.
+  std::map<std::string, std::pair<int, std::string>>
+      notes_;  // By finding: how many, and the first few.
 };
 
 }  // namespace phyto

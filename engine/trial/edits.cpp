@@ -20,7 +20,8 @@ using Polygon = std::vector<cv::Point>;
 std::string shapes_checksum(const Json& file) {
   std::string state;
   for (const Json& shape : file.at("shapes"))
-    state += fmt::format("{} {}", shape.at("label").get<std::string>(), shape.at("points").get<std::vector<std::vector<double>>>());
+    state += fmt::format("{} {}", shape.at("label").get<std::string>(),
+                         shape.at("points").get<std::vector<std::vector<double>>>());
   return checksum(state);
 }
 
@@ -41,14 +42,17 @@ std::vector<Polygon> polygons_of(const cv::Mat& mask) {
   std::vector<Polygon> contours;
   std::vector<cv::Vec4i> family;
   cv::findContours(corners, contours, family, cv::RETR_CCOMP, cv::CHAIN_APPROX_SIMPLE);
-  for (Polygon& contour : contours) cv::approxPolyDP(Polygon(contour), contour, std::min(0.9, cv::arcLength(contour, true) / 80), true);
+  for (Polygon& contour : contours)
+    cv::approxPolyDP(Polygon(contour), contour, std::min(0.9, cv::arcLength(contour, true) / 80),
+                     true);
   std::vector<Polygon> polygons;
   for (std::size_t outer = 0; outer < contours.size(); ++outer) {
     if (family[outer][3] >= 0) continue;
     Polygon& polygon = polygons.emplace_back(contours[outer]);
     for (int hole = family[outer][2]; hole >= 0; hole = family[hole][0]) {
       Polygon detour = contours[hole];
-      const auto nearest = std::ranges::min_element(polygon, {}, [&](cv::Point point) { return cv::norm(point - detour[0]); });
+      const auto nearest = std::ranges::min_element(
+          polygon, {}, [&](cv::Point point) { return cv::norm(point - detour[0]); });
       detour.insert(detour.end(), {cv::Point(detour[0]), *nearest});
       polygon.insert(nearest + 1, detour.begin(), detour.end());
     }
@@ -65,36 +69,49 @@ Json shapes_of(const Result& result) {
         const cv::Point2d at = result.tissue.to_photo(cv::Rect(corner, corner)).tl();
         points.push_back({std::round(10 * at.x) / 10, std::round(10 * at.y) / 10});
       }
-      shapes.push_back({{"label", label}, {"points", points}, {"group_id", group}, {"shape_type", "polygon"}, {"flags", Json::object()}});
+      shapes.push_back({{"label", label},
+                        {"points", points},
+                        {"group_id", group},
+                        {"shape_type", "polygon"},
+                        {"flags", Json::object()}});
     }
   };
-  for (int leaf = 1; leaf <= std::ssize(result.leaves); ++leaf) add("leaf", leaf, result.leaf_ids == leaf);
+  for (int leaf = 1; leaf <= std::ssize(result.leaves); ++leaf)
+    add("leaf", leaf, result.leaf_ids == leaf);
   add("lesion", nullptr, result.tissue.pixels == static_cast<int>(Tissue::lesion));
   return shapes;
 }
 
 }  // namespace
 
-std::string Edit::fingerprint() const { return content.empty() && excluded.empty() ? "" : fmt::format(" {} {}", content, excluded); }
+std::string Edit::fingerprint() const {
+  return content.empty() && excluded.empty() ? "" : fmt::format(" {} {}", content, excluded);
+}
 
 bool Edit::apply(Scene& scene, const Result& predicted) const {
   if (fingerprint().empty()) return false;
-  if (outdated) throw Error("the photo has changed since " + corrected.string() + " was corrected; remove that file, or restore the photo");
+  if (outdated)
+    throw Error("the photo has changed since " + corrected.string() +
+                " was corrected; remove that file, or restore the photo");
   if (!corrected.empty()) {
-    const Example example{.drawn = {std::make_shared<Outlines>(LabelFiles().read(corrected, {})), {}, true, true}};
+    const Example example{
+        .drawn = {std::make_shared<Outlines>(LabelFiles().read(corrected, {})), {}, true, true}};
     const Scene drawn = Truth::read(example, scene.photo).as_scene(scene.photo);
     if (scene.leaves) scene.leaves = drawn.leaves;
     if (scene.lesions) scene.lesions = drawn.lesions;
-    if (!predicted.figures.label.empty()) scene.diagnosis = {{predicted.figures.label, predicted.figures.confidence.value_or(1)}};
+    if (!predicted.figures.label.empty())
+      scene.diagnosis = {{predicted.figures.label, predicted.figures.confidence.value_or(1)}};
     scene.flags.clear();
   }
   for (const int leaf : excluded) {
-    if (!scene.leaves || std::cmp_greater(leaf, scene.leaves->items.size())) throw Error(fmt::format("exclude.csv names its leaf {}, which it does not have", leaf));
+    if (!scene.leaves || std::cmp_greater(leaf, scene.leaves->items.size()))
+      throw Error(fmt::format("exclude.csv names its leaf {}, which it does not have", leaf));
     cv::Mat& ids = scene.leaves->ids.pixels;
     ids = ids.clone().setTo(0, leaf == 0 ? ids > 0 : ids == leaf);
   }
   // The stages' own figures are of the outlines as they were.
-  std::erase_if(scene.measurements, [](const auto& cell) { return std::holds_alternative<double>(cell.second); });
+  std::erase_if(scene.measurements,
+                [](const auto& cell) { return std::holds_alternative<double>(cell.second); });
   scene.flags.insert("edited");
   return true;
 }
@@ -104,42 +121,54 @@ Edits::Edits(fs::path folder) : folder_(std::move(folder)) {
   for (const CsvRow& row : fs::exists(file) ? read_csv(file, "image") : std::vector<CsvRow>{}) {
     const std::string leaf = row.text("leaf");
     if (leaf.size() > 6 || leaf.find_first_not_of("0123456789") != std::string::npos)
-      throw Error(fmt::format("{}, line {}: leaf must be a leaf's number, or empty for the whole photo", file.string(), row.line));
+      throw Error(
+          fmt::format("{}, line {}: leaf must be a leaf's number, or empty for the whole photo",
+                      file.string(), row.line));
     excluded_[written_path(row.text("image")).generic_string()].insert(std::stoi("0" + leaf));
   }
 }
 
 Edit Edits::of(const std::string& image, const std::string& photo_checksum) const {
   Edit edit;
-  if (const auto found = excluded_.find(image); found != excluded_.end()) edit.excluded = found->second;
+  if (const auto found = excluded_.find(image); found != excluded_.end())
+    edit.excluded = found->second;
   const fs::path file = folder_ / labelme_path(image);
   if (!fs::exists(file)) return edit;
   const std::string content = read_text(file);
   const auto [noted, unchanged] = provenance(content);
-  return unchanged ? edit : Edit{file, checksum(content), noted.value("photo", photo_checksum) != photo_checksum, edit.excluded};
+  return unchanged ? edit
+                   : Edit{file, checksum(content),
+                          noted.value("photo", photo_checksum) != photo_checksum, edit.excluded};
 }
 
 std::vector<std::string> Edits::unmatched(const std::vector<std::string>& images) const {
   std::vector<std::string> notes;
   for (const auto& [image, leaves] : excluded_) {
-    if (!std::ranges::binary_search(images, image)) notes.push_back("exclude.csv names " + image + ", which is not in results.csv");
+    if (!std::ranges::binary_search(images, image))
+      notes.push_back("exclude.csv names " + image + ", which is not in results.csv");
   }
   return notes;
 }
 
-void write_labelme(const fs::path& folder, const Record& record, const std::string& photo_checksum, const Result& result) {
+void write_labelme(const fs::path& folder, const Record& record, const std::string& photo_checksum,
+                   const Result& result) {
   const fs::path path = fs::weakly_canonical(fs::absolute(folder / labelme_path(record.image)));
   if (result.tissue.pixels.empty() || fs::exists(path)) return;
-  Json file{{"version", "5.0.0"}, {"flags", Json::object()}, {"shapes", shapes_of(result)},
-            {"imagePath", fs::path(record.source).lexically_relative(path.parent_path())}, {"imageData", nullptr},
-            {"imageHeight", std::lround(result.tissue.area.height)}, {"imageWidth", std::lround(result.tissue.area.width)}};
+  Json file{{"version", "5.0.0"},
+            {"flags", Json::object()},
+            {"shapes", shapes_of(result)},
+            {"imagePath", fs::path(record.source).lexically_relative(path.parent_path())},
+            {"imageData", nullptr},
+            {"imageHeight", std::lround(result.tissue.area.height)},
+            {"imageWidth", std::lround(result.tissue.area.width)}};
   file["phyto"] = {{"photo", photo_checksum}, {"shapes", shapes_checksum(file)}};
   write_file(path, to_text(file, -1));
 }
 
 void remove_unedited_labelme(const fs::path& folder, const std::string& image) {
   const fs::path file = folder / labelme_path(image);
-  if (stays_inside(image) && fs::exists(file) && provenance(read_text(file)).second) fs::remove(file);
+  if (stays_inside(image) && fs::exists(file) && provenance(read_text(file)).second)
+    fs::remove(file);
 }
 
 }  // namespace phyto

@@ -34,7 +34,8 @@ class Edits {
 };
 
 /// Unless there is a corrected one.
-void write_labelme(const fs::path& folder, const Record& record, const std::string& photo_checksum, const Result& result);
+void write_labelme(const fs::path& folder, const Record& record, const std::string& photo_checksum,
+                   const Result& result);
 void remove_unedited_labelme(const fs::path& folder, const std::string& image);
 
 }  // namespace phyto

@@ -2,11 +2,14 @@
 
 namespace phyto {
 
-double disease_severity_index(const std::vector<double>& scores, double highest) { return 100 * cv::mean(scores)[0] / highest; }
+double disease_severity_index(const std::vector<double>& scores, double highest) {
+  return 100 * cv::mean(scores)[0] / highest;
+}
 
 double audpc(const std::vector<cv::Point2d>& curve) {
   double area = 0;
-  for (std::size_t i = 1; i < curve.size(); ++i) area += (curve[i].x - curve[i - 1].x) * (curve[i].y + curve[i - 1].y) / 2;
+  for (std::size_t i = 1; i < curve.size(); ++i)
+    area += (curve[i].x - curve[i - 1].x) * (curve[i].y + curve[i - 1].y) / 2;
   return area;
 }
 

@@ -12,7 +12,8 @@ namespace phyto {
 /// McKinney's index: the mean score as a percentage of the scale's highest.
 double disease_severity_index(const std::vector<double>& scores, double highest);
 
-/// The area under the disease progress curve, by trapezoids. The points are day and severity, in order.
+/// The area under the disease progress curve, by trapezoids. The points are day and severity, in
+/// order.
 double audpc(const std::vector<cv::Point2d>& curve);
 
 struct Mean {

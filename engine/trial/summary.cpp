@@ -20,7 +20,7 @@ struct Observed {
 
 struct Level {
   std::map<Texts, std::map<double, Observed>> units;  // By block and name, then by day.
-  std::map<double, int> left_out;                   // Photos, by day.
+  std::map<double, int> left_out;                     // Photos, by day.
   int left_out_in_all = 0;
 };
 
@@ -33,7 +33,8 @@ void put_mean(Json& row, const std::string& name, const Values& values) {
 
 class Trial {
  public:
-  explicit Trial(const TrialRequest& request) : request_(request), grades_(read_run(request.folder).at("grades")) {
+  explicit Trial(const TrialRequest& request)
+      : request_(request), grades_(read_run(request.folder).at("grades")) {
     const std::vector<CsvRow> leaves = read_csv(request.folder / "leaves.csv", "image");
     require_columns(leaves);
     std::set<std::string> used;
@@ -44,9 +45,11 @@ class Trial {
         unplaced.insert(row.text("image"));
         continue;
       }
-      Observed& unit = levels_[level_of(row)].units[{row.text("block"), row.text(request.unit)}][*day];
+      Observed& unit =
+          levels_[level_of(row)].units[{row.text("block"), row.text(request.unit)}][*day];
       unit.severities.push_back(row.number("severity_pct").value_or(0));
-      unit.scores.push_back(static_cast<double>(std::ranges::find(grades_, row.text("grade")) - grades_.begin()));
+      unit.scores.push_back(
+          static_cast<double>(std::ranges::find(grades_, row.text("grade")) - grades_.begin()));
       used.insert(row.text("image"));
     }
     int flagged = 0;
@@ -61,15 +64,22 @@ class Trial {
         unplaced.insert(row.text("image"));
       }
     }
-    if (!unplaced.empty()) summary_.notes.push_back(fmt::format("{} photos, or leaves in them, are left out for want of a {}, {} or {}, such as {}.", unplaced.size(), request.unit, request.by.at(0), request.time, *unplaced.begin()));
-    if (flagged > 0) summary_.notes.push_back(fmt::format("{} photos with flags are included; see them first in report.html.", flagged));
+    if (!unplaced.empty())
+      summary_.notes.push_back(fmt::format(
+          "{} photos, or leaves in them, are left out for want of a {}, {} or {}, such as {}.",
+          unplaced.size(), request.unit, request.by.at(0), request.time, *unplaced.begin()));
+    if (flagged > 0)
+      summary_.notes.push_back(fmt::format(
+          "{} photos with flags are included; see them first in report.html.", flagged));
   }
 
   TrialSummary summarize() {
     for (const auto& [name, level] : levels_) add_level(name, level);
     if (!request_.check.empty()) add_control();
     const char* key = times_.size() > 1 ? "audpc" : "severity_pct";
-    std::ranges::stable_sort(summary_.ranking.get_ref<Json::array_t&>(), {}, [&](const Json& row) { return row.at(key).is_null() ? 1e300 : row[key].get<double>(); });
+    std::ranges::stable_sort(summary_.ranking.get_ref<Json::array_t&>(), {}, [&](const Json& row) {
+      return row.at(key).is_null() ? 1e300 : row[key].get<double>();
+    });
     return summary_;
   }
 
@@ -79,17 +89,25 @@ class Trial {
     for (const CsvRow& row : leaves) {
       for (const auto& [name, text] : row.cells) present.insert(name);
     }
-    if (!present.contains("severity_pct")) throw Error(request_.folder.string() + " has no leaf with a severity");
+    if (!present.contains("severity_pct"))
+      throw Error(request_.folder.string() + " has no leaf with a severity");
     timed_ = present.contains(request_.time);
     Texts wanted = request_.by;
     wanted.push_back(request_.unit);
     if (request_.time != "date") wanted.push_back(request_.time);
     for (const std::string& name : wanted) {
-      if (!present.contains(name)) throw Error(fmt::format("the run has no column '{}'; give it to `phyto analyze` by --metadata, --pattern or --qr", name));
+      if (!present.contains(name))
+        throw Error(
+            fmt::format("the run has no column '{}'; give it to `phyto analyze` by --metadata, "
+                        "--pattern or --qr",
+                        name));
     }
   }
 
-  bool has_level(const CsvRow& row) const { return std::ranges::all_of(request_.by, [&](const std::string& name) { return row.cells.contains(name); }); }
+  bool has_level(const CsvRow& row) const {
+    return std::ranges::all_of(request_.by,
+                               [&](const std::string& name) { return row.cells.contains(name); });
+  }
 
   Texts level_of(const CsvRow& row) const {
     Texts level;
@@ -100,7 +118,9 @@ class Trial {
   std::optional<double> day_of(const CsvRow& row) {
     const std::string text = row.text(request_.time);
     if (timed_ && text.empty()) return std::nullopt;
-    const double day = request_.time == "date" ? (timed_ ? day_number(iso_dates({text}).at(text)) : 0) : row.number(request_.time).value();
+    const double day = request_.time == "date"
+                           ? (timed_ ? day_number(iso_dates({text}).at(text)) : 0)
+                           : row.number(request_.time).value();
     times_[day] = text;
     return day;
   }
@@ -110,7 +130,9 @@ class Trial {
     for (std::size_t i = 0; i < level.size(); ++i) row[request_.by[i]] = level[i];
     if (!unit.empty() && !unit[0].empty()) row["block"] = unit[0];
     if (!unit.empty()) row[request_.unit] = unit[1];
-    if (day && timed_) row.update({{request_.time, times_.at(*day)}, {"days", *day - (request_.time == "date" ? times_.begin()->first : 0)}});
+    if (day && timed_)
+      row.update({{request_.time, times_.at(*day)},
+                  {"days", *day - (request_.time == "date" ? times_.begin()->first : 0)}});
     return row;
   }
 
@@ -120,9 +142,11 @@ class Trial {
     for (const auto& [unit, days] : level.units) {
       std::vector<cv::Point2d> curve;
       for (const auto& [day, leaves] : days) {
-        const Json figures{{"incidence_pct", 100.0 * cv::countNonZero(leaves.severities) / static_cast<double>(leaves.severities.size())},
+        const Json figures{{"incidence_pct", 100.0 * cv::countNonZero(leaves.severities) /
+                                                 static_cast<double>(leaves.severities.size())},
                            {"severity_pct", cv::mean(leaves.severities)[0]},
-                           {"dsi", disease_severity_index(leaves.scores, static_cast<double>(grades_.size() - 1))}};
+                           {"dsi", disease_severity_index(
+                                       leaves.scores, static_cast<double>(grades_.size() - 1))}};
         for (const auto& [figure, value] : figures.items()) by_day[day][figure].push_back(value);
         curve.emplace_back(day, figures["severity_pct"]);
         Json row = start_row(name, unit, day);
@@ -138,14 +162,19 @@ class Trial {
       const bool whole = missing.empty() && times_.size() > 1;
       if (whole) areas.push_back(audpc(curve));
       Json row = start_row(name, unit);
-      row.update({{"audpc", whole ? Json(areas.back()) : Json()}, {"missing", fmt::format("{}", fmt::join(missing, " "))}});
+      row.update({{"audpc", whole ? Json(areas.back()) : Json()},
+                  {"missing", fmt::format("{}", fmt::join(missing, " "))}});
       summary_.unit_areas.push_back(row);
-      if (!missing.empty()) summary_.notes.push_back(fmt::format("{} {} ({}) has no leaf on {}, and so no AUDPC.", request_.unit, unit[1], fmt::join(name, ", "), fmt::join(missing, ", ")));
+      if (!missing.empty())
+        summary_.notes.push_back(fmt::format("{} {} ({}) has no leaf on {}, and so no AUDPC.",
+                                             request_.unit, unit[1], fmt::join(name, ", "),
+                                             fmt::join(missing, ", ")));
     }
     for (const auto& [day, text] : times_) {
       Json row = start_row(name, {}, day);
       row["n"] = by_day[day]["dsi"].size();
-      for (const char* figure : {"incidence_pct", "severity_pct", "dsi"}) put_mean(row, figure, by_day[day][figure]);
+      for (const char* figure : {"incidence_pct", "severity_pct", "dsi"})
+        put_mean(row, figure, by_day[day][figure]);
       row["photos_left_out"] = level.left_out.contains(day) ? level.left_out.at(day) : 0;
       summary_.levels.push_back(row);
     }
@@ -161,8 +190,11 @@ class Trial {
   void add_control() {
     Texts names;
     for (const Json& row : summary_.ranking) names.push_back(row.at("level"));
-    if (std::ranges::count(names, request_.check) == 0) throw unknown_name("check", request_.check, names);
-    for (const auto& [table, figure] : {std::pair(&summary_.levels, "severity_pct"), {&summary_.ranking, times_.size() > 1 ? "audpc" : "severity_pct"}}) {
+    if (std::ranges::count(names, request_.check) == 0)
+      throw unknown_name("check", request_.check, names);
+    for (const auto& [table, figure] :
+         {std::pair(&summary_.levels, "severity_pct"),
+          {&summary_.ranking, times_.size() > 1 ? "audpc" : "severity_pct"}}) {
       std::map<double, Json> untreated;
       for (const Json& row : *table) {
         if (row.at("level") == request_.check) untreated[row.value("days", 0.0)] = row.at(figure);
@@ -170,7 +202,8 @@ class Trial {
       for (Json& row : *table) {
         const Json& check = untreated[row.value("days", 0.0)];
         const bool known = check.is_number() && check > 0 && row.at(figure).is_number();
-        row["control_pct"] = known ? Json(100 * (1 - (row[figure].get<double>() / check.get<double>()))) : Json();
+        row["control_pct"] =
+            known ? Json(100 * (1 - (row[figure].get<double>() / check.get<double>()))) : Json();
       }
     }
   }
@@ -186,7 +219,8 @@ class Trial {
 }  // namespace
 
 Json read_run(const fs::path& folder) {
-  if (!fs::exists(folder / "run.json")) throw Error(folder.string() + " holds no finished run of `phyto analyze`");
+  if (!fs::exists(folder / "run.json"))
+    throw Error(folder.string() + " holds no finished run of `phyto analyze`");
   return Json::parse(read_text(folder / "run.json"));
 }
 

@@ -15,10 +15,10 @@ struct TrialRequest {
 
 /// Tidy tables, as lists of rows. Each row also has its level of `by` as one text, "level".
 struct TrialSummary {
-  Json units = Json::array();        ///< For each unit and time.
-  Json levels = Json::array();       ///< For each level and time.
-  Json unit_areas = Json::array();   ///< AUDPC for each unit.
-  Json ranking = Json::array();      ///< For each level, the least diseased first.
+  Json units = Json::array();       ///< For each unit and time.
+  Json levels = Json::array();      ///< For each level and time.
+  Json unit_areas = Json::array();  ///< AUDPC for each unit.
+  Json ranking = Json::array();     ///< For each level, the least diseased first.
   std::vector<std::string> notes;
 };
 
@@ -26,7 +26,8 @@ struct TrialSummary {
 TrialSummary summarize_trial(const TrialRequest& request);
 
 inline constexpr const char* summary_folder = "summary";
-inline constexpr std::array summary_files{"summary.html", "plots.csv", "treatments.csv", "audpc.csv", "ranking.csv", "progress.svg"};
+inline constexpr std::array summary_files{"summary.html", "plots.csv",   "treatments.csv",
+                                          "audpc.csv",    "ranking.csv", "progress.svg"};
 /// Writes `summary_files`, and returns the ranking for a terminal.
 std::string write_trial_summary(TrialSummary summary, const TrialRequest& request);
 

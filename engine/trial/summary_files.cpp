@@ -15,16 +15,25 @@ namespace {
 
 TextTable table_of(const std::string& title, const Json& rows, const TrialRequest& request) {
   const std::vector<std::pair<std::string, std::string>> columns{
-      {"level", fmt::format("{}", fmt::join(request.by, ","))}, {request.time, request.time}, {"n", "n (" + request.unit + ")"}, {"audpc", "AUDPC"},
-      {"severity_pct", "Severity, %"}, {"incidence_pct", "Incidence, %"}, {"dsi", "Severity index"}, {"control_pct", "Control, %"}, {"photos_left_out", "Photos left out"}};
-  TextTable table{title, "Means over the " + request.unit + "s, with 95 % intervals by Student's t.", {{}}};
+      {"level", fmt::format("{}", fmt::join(request.by, ","))},
+      {request.time, request.time},
+      {"n", "n (" + request.unit + ")"},
+      {"audpc", "AUDPC"},
+      {"severity_pct", "Severity, %"},
+      {"incidence_pct", "Incidence, %"},
+      {"dsi", "Severity index"},
+      {"control_pct", "Control, %"},
+      {"photos_left_out", "Photos left out"}};
+  TextTable table{
+      title, "Means over the " + request.unit + "s, with 95 % intervals by Student's t.", {{}}};
   for (const auto& [key, heading] : columns) table.rows[0].push_back(heading);
   for (const Json& row : rows) {
     std::vector<std::string>& cells = table.rows.emplace_back();
     for (const auto& [key, heading] : columns) {
       cells.push_back(number_text(row.value(key, Json())));
       if ((key == "audpc" || key == "severity_pct") && row.value(key + "_low", Json()).is_number())
-        cells.back() += fmt::format(" ({} to {})", number_text(row[key + "_low"]), number_text(row[key + "_high"]));
+        cells.back() += fmt::format(" ({} to {})", number_text(row[key + "_low"]),
+                                    number_text(row[key + "_high"]));
     }
   }
   table.drop_empty_columns();
@@ -38,7 +47,9 @@ Plot progress_curves(const TrialSummary& summary) {
     for (const Json& row : summary.levels) {
       if (row.at("level") != level["level"] || row.at("severity_pct").is_null()) continue;
       series.points.emplace_back(row.value("days", 0.0), row["severity_pct"]);
-      if (row.at("severity_pct_low").is_number()) series.intervals.emplace_back(row.value("days", 0.0), row["severity_pct_low"], row["severity_pct_high"]);
+      if (row.at("severity_pct_low").is_number())
+        series.intervals.emplace_back(row.value("days", 0.0), row["severity_pct_low"],
+                                      row["severity_pct_high"]);
     }
   }
   return plot;
@@ -48,18 +59,30 @@ Plot progress_curves(const TrialSummary& summary) {
 
 std::string write_trial_summary(TrialSummary summary, const TrialRequest& request) {
   const fs::path folder = request.folder / summary_folder;
-  const TextTable ranking = table_of("From the least diseased to the most", summary.ranking, request);
-  const std::string page = render("trial.html", {{"title", "trial summary"}, {"description", "From " + request.folder.filename().string() + ", by Phyto " + version()},
-      {"notes", summary.notes}, {"ranking", ranking.to_page()}, {"levels", table_of("At each time", summary.levels, request).to_page()},
-      {"plots", Json::array({publish_plot(to_svg(progress_curves(summary)), folder, "progress")})}});
-  for (const auto& [name, rows] : {std::pair("plots.csv", &summary.units), {"treatments.csv", &summary.levels}, {"audpc.csv", &summary.unit_areas}, {"ranking.csv", &summary.ranking}}) {
+  const TextTable ranking =
+      table_of("From the least diseased to the most", summary.ranking, request);
+  const std::string page = render(
+      "trial.html",
+      {{"title", "trial summary"},
+       {"description", "From " + request.folder.filename().string() + ", by Phyto " + version()},
+       {"notes", summary.notes},
+       {"ranking", ranking.to_page()},
+       {"levels", table_of("At each time", summary.levels, request).to_page()},
+       {"plots",
+        Json::array({publish_plot(to_svg(progress_curves(summary)), folder, "progress")})}});
+  for (const auto& [name, rows] : {std::pair("plots.csv", &summary.units),
+                                   {"treatments.csv", &summary.levels},
+                                   {"audpc.csv", &summary.unit_areas},
+                                   {"ranking.csv", &summary.ranking}}) {
     for (Json& row : *rows) {
       if (std::ranges::count(request.by, "level") == 0) row.erase("level");
     }
     write_file(folder / name, to_csv(*rows));
   }
   write_file(folder / "summary.html", page);
-  return printable(fmt::format("{}{}{}", ranking.to_terminal(), summary.notes.empty() ? "" : "\n", fmt::join(summary.notes, "\n"))) + "\n";
+  return printable(fmt::format("{}{}{}", ranking.to_terminal(), summary.notes.empty() ? "" : "\n",
+                               fmt::join(summary.notes, "\n"))) +
+         "\n";
 }
 
 }  // namespace phyto

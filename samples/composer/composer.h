@@ -29,7 +29,9 @@ struct Sources {
 
 inline bool chance(double share, cv::RNG& random) { return random.uniform(0.0, 1.0) < share; }
 /// Even on a logarithmic scale.
-inline double between(double least, double most, cv::RNG& random) { return least * std::pow(most / least, random.uniform(0.0, 1.0)); }
+inline double between(double least, double most, cv::RNG& random) {
+  return least * std::pow(most / least, random.uniform(0.0, 1.0));
+}
 template <class List>
 const auto& any_of(const List& list, cv::RNG& random) {
   return list[random(list.size())];
