@@ -33,7 +33,9 @@ Standing stand(const Entrant& entrant, const Folds& folds, const Bootstrap& boot
   Scores pooled;
   for (const auto& repeat : by_condition.at(as_taken))
     std::ranges::copy(all_of(repeat), std::back_inserter(pooled));
-  const Scoring scoring(pooled, entrant.scale(), folds.classes());
+  Scoring scoring(pooled, entrant.scale(), folds.classes());
+  scoring.label |=
+      entrant.names_diseases() && !scoring.class_names.empty();  // Even if it never did.
   standing.details = scoring.details(pooled);
   for (const auto& [condition, repeats] : by_condition) {
     std::vector<Scores> scores;
@@ -68,7 +70,7 @@ std::vector<std::string> verdict_of(const Comparison& c) {
     if (!standing.entrant->failure().empty())
       groups[{3, "Failed"}].push_back(standing.name());
     else if (!standing.figure(c.metric.key))
-      groups[{2, "Without a " + c.metric.label}].push_back(standing.name());
+      groups[{2, "No " + c.metric.label}].push_back(standing.name());
     if (standing.about.value("still_improving", false))
       groups[{1, "Still improving when training stopped"}].push_back(standing.name());
     if (!standing.difference) continue;

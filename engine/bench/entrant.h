@@ -20,6 +20,7 @@ class Entrant {
 
   const std::string& name() const { return contender_.name; }
   const std::string& failure() const { return failure_; }
+  bool names_diseases() const { return pipeline_ && pipeline_->spec().gives(Slot::diagnosis); }
   bool trains() const { return trains_; }
   const GradingScale& scale() const {
     return (pipeline_ ? pipeline_->measurer() : outside_measurer_).scale();
