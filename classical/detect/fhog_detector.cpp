@@ -48,7 +48,9 @@ class FhogDetector : public LearningStage {
     const auto ignored = dlib::remove_unobtainable_rectangles(trainer, images, boxes);
     if (std::ranges::all_of(boxes, &std::vector<dlib::rectangle>::empty))
       throw Error("no labelled leaf is large enough for its window; raise `size`");
-    const auto w = trainer.train(images, boxes, ignored).get_w();
+    const Detector detector = trainer.train(images, boxes, ignored);
+    auto w = detector.get_w();
+    w(w.size() - 1) += best_cut(detector, images, boxes);
     Learned learned;
     learned.weights.tensors["filter"] = Tensor::list({w.begin(), w.end()});
     learned.weights.tensors["window"] =
@@ -82,6 +84,32 @@ class FhogDetector : public LearningStage {
 
  private:
   static dlib::test_box_overlap overlap() { return dlib::test_box_overlap(0.4, 0.8); }
+
+  // On leaves of many shapes, the trainer's own limit finds none. This one has the best F1.
+  static double best_cut(const Detector& detector, const std::vector<Grey>& images,
+                         const std::vector<std::vector<dlib::rectangle>>& boxes) {
+    std::multimap<double, bool, std::greater<>> by_score;
+    double leaves = 0;
+    for (std::size_t i = 0; i < images.size(); ++i) {
+      std::vector<dlib::rect_detection> found;
+      dlib::evaluate_detectors(std::vector{detector}, images[i], found, -2);
+      for (const dlib::rect_detection& one : found) {
+        const auto is_framed = [&](const dlib::rectangle& box) {
+          return dlib::box_intersection_over_union(box, one.rect) >= 0.5;
+        };
+        by_score.emplace(one.detection_confidence, std::ranges::any_of(boxes[i], is_framed));
+      }
+      leaves += static_cast<double>(boxes[i].size());
+    }
+    double hits = 0;
+    double taken = 0;
+    std::pair<double, double> best{0, 0};
+    for (const auto& [score, hit] : by_score) {
+      hits += hit ? 1 : 0;
+      best = std::max(best, {hits / (++taken + leaves), score - 1e-4});
+    }
+    return std::min(0.0, best.second);
+  }
 
   // Of the leaves' median shape.
   cv::Size window_for(const std::vector<std::vector<dlib::rectangle>>& boxes) const {
