@@ -11,6 +11,7 @@ BOOST_FIXTURE_TEST_SUITE(deep_confidence, Scratch)
 BOOST_AUTO_TEST_CASE(an_overconfident_network_is_tempered_and_a_stranger_is_unfamiliar) {
   // Always 98 % sure, and right four times in five.
   std::vector<Reading> readings;
+  readings.reserve(200);
   cv::RNG random(0);
   for (std::size_t i = 0; i < 200; ++i)
     readings.push_back({{4, 0},
