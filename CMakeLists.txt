@@ -13,12 +13,17 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 # The build tree is laid out like an installation, so the engine finds its parts in one way.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/phyto)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/phyto ${PROJECT_BINARY_DIR}/share/phyto)
+foreach(area engine deep)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${area} ${PROJECT_BINARY_DIR}/include/phyto/${area} SYMBOLIC)
+endforeach()
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/pipelines ${PROJECT_BINARY_DIR}/share/phyto/pipelines SYMBOLIC)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/engine/report/templates
      ${PROJECT_BINARY_DIR}/share/phyto/templates SYMBOLIC)
 
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Werror -Wno-missing-field-initializers)
+set(warnings -Wall -Wextra -Wpedantic -Wshadow -Werror -Wno-missing-field-initializers)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
 add_link_options(LINKER:--as-needed)
 include_directories(${PROJECT_SOURCE_DIR})
 
@@ -35,7 +40,6 @@ add_subdirectory(classical)
 add_subdirectory(deep)
 add_subdirectory(plugins)
 add_subdirectory(samples/generator EXCLUDE_FROM_ALL)
-
 add_subdirectory(samples/composer EXCLUDE_FROM_ALL)
 add_subdirectory(benchmarks EXCLUDE_FROM_ALL)
 

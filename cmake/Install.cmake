@@ -1,11 +1,14 @@
 include(CMakePackageConfigHelpers)
 
-set_target_properties(phyto_engine PROPERTIES INSTALL_RPATH "$ORIGIN")
+set_target_properties(phyto_engine PROPERTIES INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS phyto phyto-manifest phyto_engine phyto_graph
   RUNTIME DESTINATION bin LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
-set_target_properties(phyto phyto-manifest PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
-foreach(plugin classical deep markers onnx torch)
-  set_target_properties(${plugin}_plugin PROPERTIES INSTALL_RPATH "$ORIGIN/..")
+set_target_properties(phyto phyto-manifest PROPERTIES INSTALL_RPATH "$ORIGIN/../lib" INSTALL_RPATH_USE_LINK_PATH ON)
+foreach(plugin classical cuda deep markers onnx torch)
+  if(NOT TARGET ${plugin}_plugin)
+    continue()
+  endif()
+  set_target_properties(${plugin}_plugin PROPERTIES INSTALL_RPATH "$ORIGIN/.." INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS ${plugin}_plugin LIBRARY DESTINATION lib/phyto)
   install(FILES ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/phyto/${plugin}.json DESTINATION lib/phyto)
 endforeach()
@@ -15,6 +18,8 @@ install(DIRECTORY engine deep DESTINATION include/phyto FILES_MATCHING PATTERN "
 install(FILES engine/cli/completion.bash DESTINATION share/bash-completion/completions RENAME phyto)
 install(FILES LICENSE NOTICE.md DESTINATION share/doc/phyto)
 
-write_basic_package_version_file(PhytoConfigVersion.cmake COMPATIBILITY SameMinorVersion)
-install(FILES cmake/PhytoConfig.cmake cmake/Phyto.cmake ${PROJECT_BINARY_DIR}/PhytoConfigVersion.cmake
-  DESTINATION lib/cmake/Phyto)
+set(package ${PROJECT_BINARY_DIR}/lib/cmake/Phyto)
+configure_file(cmake/PhytoConfig.cmake.in ${package}/PhytoConfig.cmake @ONLY)
+configure_file(cmake/Phyto.cmake ${package}/Phyto.cmake COPYONLY)
+write_basic_package_version_file(${package}/PhytoConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(DIRECTORY ${package} DESTINATION lib/cmake)

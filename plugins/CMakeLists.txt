@@ -15,5 +15,15 @@ target_link_libraries(markers_plugin PRIVATE phyto_markers)
 phyto_add_plugin(onnx ${built_in} onnx/plugin.cpp)
 target_link_libraries(onnx_plugin PRIVATE phyto_onnx)
 
+if(TARGET opencv_cudafeatures2d AND TARGET opencv_cudaimgproc)
+  enable_language(CUDA)
+  phyto_add_plugin(cuda ${built_in} cuda/plugin.cpp cuda/kernels.cu)
+  target_link_libraries(cuda_plugin PRIVATE
+    phyto_classical opencv_cudaarithm opencv_cudafeatures2d opencv_cudafilters opencv_cudaimgproc)
+  # As OpenCV's modules: any GPU from compute capability 7.5 compiles it when it loads.
+  set_target_properties(cuda_plugin PROPERTIES CUDA_ARCHITECTURES 75-virtual CUDA_STANDARD 20)
+  target_compile_options(cuda_plugin PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
+endif()
+
 # Kept apart, so that it loads only on request, as anyone else's would.
 phyto_add_plugin(example ${PROJECT_BINARY_DIR}/examples example/leaf_greenness.cpp)

@@ -1,7 +1,8 @@
 find_package(JPEG REQUIRED)
 find_package(onnxruntime REQUIRED)
 file(GLOB_RECURSE suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
-add_executable(phyto-tests support/main.cpp support/support.cpp ${suites})
+add_executable(phyto-tests support/main.cpp support/networks.cpp support/support.cpp fuzz/targets.cpp
+  ${suites})
 target_link_libraries(phyto-tests PRIVATE
   phyto_classical phyto_onnx phyto_torch phyto_samples Boost::unit_test_framework opencv_geometry
   opencv_objdetect onnxruntime::onnxruntime JPEG::JPEG ${heif_LIBRARY} ${tiff_LIBRARY})
@@ -12,6 +13,11 @@ set_source_files_properties(command/install_test.cpp PROPERTIES
 # Tests spend their time in the libraries, so optimizing them only slows the build.
 target_compile_options(phyto-tests PRIVATE -O0)
 phyto_precompile(phyto-tests <boost/test/unit_test.hpp> <nlohmann/json.hpp> support/support.h)
+
+# For the preset `fuzz`.
+add_executable(phyto-fuzz fuzz/main.cpp fuzz/targets.cpp)
+target_link_libraries(phyto-fuzz PRIVATE phyto_engine)
+target_link_options(phyto-fuzz PRIVATE -fsanitize=fuzzer)
 
 add_library(stale_plugin MODULE support/stale_plugin.cpp)
 target_link_libraries(stale_plugin PRIVATE phyto_engine)
@@ -24,7 +30,7 @@ foreach(file ${suites})
   string(REGEX REPLACE "(.*)/(.*)_test.cpp" "\\1_\\2" suite ${file})
   add_test(NAME ${suite} COMMAND phyto-tests --run_test=${suite} --log_level=message)
   set_tests_properties(${suite} PROPERTIES
-    TIMEOUT 900 SKIP_REGULAR_EXPRESSION "skipped: no real data")
+    TIMEOUT 900 SKIP_REGULAR_EXPRESSION "skipped: no (real data|GPU)")
 endforeach()
 
 # The runtime must be right on a CPU with nothing newer than AVX2, too.

@@ -2,6 +2,7 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "classical/operations/operations.h"
 #include "classical/stages.h"
 
 namespace phyto::classical {
@@ -9,7 +10,8 @@ namespace {
 
 class HarrisEars : public Stage {
  public:
-  explicit HarrisEars(const StageSetup& setup) : options_(setup.options) {}
+  explicit HarrisEars(const StageSetup& setup)
+      : options_(setup.options), operations_(operations_for(setup)) {}
 
   void run(Scene& scene) const override {
     const Raster image = scene.image_within(options_.integer("size"));
@@ -19,9 +21,8 @@ class HarrisEars : public Stage {
     cv::Mat lit;
     cv::threshold(grey, lit, 0, 255, cv::THRESH_OTSU);
 
-    cv::Mat1f response;
+    const cv::Mat1f response = operations_.harris_response(grey);
     cv::Mat1f strongest;
-    cv::cornerHarris(grey, response, 5, 3, 0.04);
     cv::dilate(response, strongest, cv::Mat());
     const cv::Mat corners = (response == strongest) & (response > options_.number("min_response"));
 
@@ -34,8 +35,13 @@ class HarrisEars : public Stage {
     scene.leaves = Leaves::from_mask(image.with(ears), 2 * radius * radius);
   }
 
+  std::map<std::string, std::string> facts() const override {
+    return {{"device", operations_.device}};
+  }
+
  private:
   Options options_;
+  const ImageOperations& operations_;
 };
 
 }  // namespace

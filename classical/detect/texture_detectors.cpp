@@ -3,6 +3,7 @@
 
 #include "classical/detect/window_detector.h"
 #include "classical/features/texture.h"
+#include "classical/operations/operations.h"
 #include "classical/stages.h"
 
 namespace phyto::classical {
@@ -10,22 +11,20 @@ namespace {
 
 using Texture = WindowDetector::Texture;
 
-Texture steerable_hog(const Options& options) {
-  return {[sigma = options.number("sigma"), angle = options.number("angle")](const cv::Mat1b& grey,
-                                                                             cv::Size cells) {
-            return orientation_histograms(steerable_gradient(grey, sigma, angle), cells);
+Texture hog(const ImageOperations& on, Steering steering) {
+  return {[&on, steering](const cv::Mat1b& grey, cv::Size cells) {
+            return on.oriented_gradients(grey, steering, cells);
           },
-          normalize_blocks};
+          normalize_blocks, on.device};
 }
 
-Texture plain_hog(const Options& /*options*/) {
-  return {[](const cv::Mat1b& grey, cv::Size cells) {
-            return orientation_histograms(plain_gradient(grey), cells);
-          },
-          normalize_blocks};
+Texture steerable_hog(const StageSetup& setup) {
+  return hog(operations_for(setup), {setup.options.number("sigma"), setup.options.number("angle")});
 }
 
-Texture binary_patterns(const Options& /*options*/) {
+Texture plain_hog(const StageSetup& setup) { return hog(operations_for(setup), {}); }
+
+Texture binary_patterns(const StageSetup& /*setup*/) {
   return {[](const cv::Mat1b& grey, cv::Size cells) {
             return pattern_histograms(local_binary_patterns(grey), cells);
           },
@@ -36,10 +35,9 @@ Texture binary_patterns(const Options& /*options*/) {
           }};
 }
 
-template <Texture (*texture)(const Options&)>
+template <Texture (*texture)(const StageSetup&)>
 struct Detector : WindowDetector {
-  explicit Detector(const StageSetup& setup)
-      : WindowDetector(setup.options, texture(setup.options)) {}
+  explicit Detector(const StageSetup& setup) : WindowDetector(setup.options, texture(setup)) {}
 };
 
 StageInfo detector(std::string name, const std::string& features,

@@ -18,6 +18,7 @@ class WindowDetector : public LearningStage {
     std::function<cv::Mat(const cv::Mat1b& grey, cv::Size cells)> histograms;
     /// Features from averaged histograms.
     std::function<cv::Mat(const cv::Mat& histograms)> features;
+    std::string device = "cpu";
   };
 
   static std::vector<Option> options();
@@ -26,6 +27,9 @@ class WindowDetector : public LearningStage {
   Learned fit(const Samples& training, const FitContext& context) const override;
   void load(const Weights& weights) override;
   void run(Scene& scene) const override;
+  std::map<std::string, std::string> facts() const override {
+    return {{"device", texture_.device}};
+  }
 
  private:
   using Grids = std::vector<cv::Mat>;  // Cell features for each of `scan_grids`.

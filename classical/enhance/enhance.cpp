@@ -6,6 +6,8 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "classical/operations/pixel_formulas.h"
+
 namespace phyto::classical {
 namespace {
 
@@ -23,31 +25,36 @@ cv::Mat on_luminance(const cv::Mat& bgr, const Change& change) {
 
 }  // namespace
 
+double ColourEnhancement::gain(const cv::Scalar& channel_means) const {
+  const double sum = cv::sum(channel_means)[0];
+  return sum > 0 && sum < dark_below ? 1 + (brightening / sum) : 1;
+}
+
 cv::Mat enhance_colour(const cv::Mat& bgr, const ColourEnhancement& settings) {
-  const double sum = cv::sum(cv::mean(bgr))[0];
   cv::Mat3b result;
-  bgr.convertTo(result, CV_8U,
-                sum > 0 && sum < settings.dark_below ? 1 + (settings.brightening / sum) : 1);
-  for (cv::Vec3b& pixel : std::span(result[0], result.total())) {
-    const int lead = pixel[1] - std::max(pixel[0], pixel[2]);
-    const double total = pixel[0] + pixel[1] + pixel[2];
-    if (lead > settings.green_above * total)
-      pixel[1] = cv::saturate_cast<uchar>(pixel[1] * (1 + (lead / total)));
-  }
+  bgr.convertTo(result, CV_8U, settings.gain(cv::mean(bgr)));
+  for (cv::Vec3b& pixel : std::span(result[0], result.total()))
+    strengthen_green(pixel.val, settings.green_above);
   return result;
+}
+
+std::pair<double, double> stretching(const cv::Mat1i& counts, double clip_pct) {
+  std::array<int, 256> up_to{};
+  std::partial_sum(counts.begin(), counts.end(), up_to.begin());
+  const double clipped = up_to.back() * clip_pct / 100;
+  const auto low = static_cast<double>(std::ranges::upper_bound(up_to, clipped) - up_to.begin());
+  const auto high =
+      static_cast<double>(std::ranges::lower_bound(up_to, up_to.back() - clipped) - up_to.begin());
+  if (high <= low) return {1, 0};
+  return {255 / (high - low), -255 * low / (high - low)};
 }
 
 cv::Mat stretch_luminance(const cv::Mat& bgr, double clip_pct) {
   return on_luminance(bgr, [&](cv::Mat1b& luminance) {
-    std::array<double, 256> up_to{};
-    for (const uchar level : std::span(luminance[0], luminance.total())) ++up_to[level];
-    std::partial_sum(up_to.begin(), up_to.end(), up_to.begin());
-    const double clipped = up_to.back() * clip_pct / 100;
-    const auto low = static_cast<double>(std::ranges::upper_bound(up_to, clipped) - up_to.begin());
-    const auto high = static_cast<double>(std::ranges::lower_bound(up_to, up_to.back() - clipped) -
-                                          up_to.begin());
-    if (high > low)
-      luminance.convertTo(luminance, CV_8U, 255 / (high - low), -255 * low / (high - low));
+    cv::Mat1i counts(1, 256, 0);
+    for (const uchar level : std::span(luminance[0], luminance.total())) ++counts[0][level];
+    const auto [factor, offset] = stretching(counts, clip_pct);
+    luminance.convertTo(luminance, CV_8U, factor, offset);
   });
 }
 

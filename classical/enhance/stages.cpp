@@ -2,7 +2,7 @@
 
 #include "classical/stages.h"
 
-#include "classical/enhance/enhance.h"
+#include "classical/operations/operations.h"
 
 namespace phyto::classical {
 namespace {
@@ -16,31 +16,36 @@ class Resize : public Stage {
   int size_;
 };
 
-template <cv::Mat (*change)(const cv::Mat&, const Options&)>
+template <cv::Mat (*change)(const ImageOperations&, const cv::Mat&, const Options&)>
 class Filter : public Stage {
  public:
-  explicit Filter(const StageSetup& setup) : options_(setup.options) {}
+  explicit Filter(const StageSetup& setup)
+      : options_(setup.options), operations_(operations_for(setup)) {}
   void run(Scene& scene) const override {
     const Raster image = scene.image();
-    scene.working = image.with(change(image.pixels, options_));
+    scene.working = image.with(change(operations_, image.pixels, options_));
+  }
+  std::map<std::string, std::string> facts() const override {
+    return {{"device", operations_.device}};
   }
 
  private:
   Options options_;
+  const ImageOperations& operations_;
 };
 
-cv::Mat enhance(const cv::Mat& bgr, const Options& options) {
-  return enhance_colour(bgr, {options.number("dark_below"), options.number("brightening"),
-                              options.number("green_above")});
+cv::Mat enhance(const ImageOperations& on, const cv::Mat& bgr, const Options& options) {
+  return on.enhance_colour(bgr, {options.number("dark_below"), options.number("brightening"),
+                                 options.number("green_above")});
 }
 
-cv::Mat stretch(const cv::Mat& bgr, const Options& options) {
-  return stretch_luminance(bgr, options.number("clip_pct"));
+cv::Mat stretch(const ImageOperations& on, const cv::Mat& bgr, const Options& options) {
+  return on.stretch_luminance(bgr, options.number("clip_pct"));
 }
 
-cv::Mat equalize(const cv::Mat& bgr, const Options& options) {
-  if (options.text("method") == "global") return equalize_luminance(bgr);
-  return equalize_luminance_locally(bgr, options.number("clip_limit"), options.integer("tiles"));
+cv::Mat equalize(const ImageOperations& on, const cv::Mat& bgr, const Options& options) {
+  if (options.text("method") == "global") return on.equalize_luminance(bgr);
+  return on.equalize_luminance_locally(bgr, options.number("clip_limit"), options.integer("tiles"));
 }
 
 StageInfo image_stage(std::string name, std::string summary, std::vector<Option> options) {

@@ -13,24 +13,36 @@ Responses plain_gradient(const cv::Mat1b& grey) {
   return gradient;
 }
 
-Responses steerable_gradient(const cv::Mat1b& grey, double sigma, double angle) {
-  sigma = std::max(sigma, 0.1);  // Already the limit, to a float's precision.
-  const int radius = cvCeil(3 * sigma);
-  const cv::Mat1d gaussian = cv::getGaussianKernel((2 * radius) + 1, sigma);
-  cv::Mat1d derivative(gaussian.size());
+cv::Mat1d Steering::gaussian() const {
+  const double width = std::max(sigma, 0.1);  // Already the limit, to a float's precision.
+  return cv::getGaussianKernel((2 * cvCeil(3 * width)) + 1, width);
+}
+
+cv::Mat1d Steering::derivative() const {
+  cv::Mat1d column = gaussian();
+  const int radius = column.rows / 2;
   double ramp_response = 0;
   for (int x = -radius; x <= radius; ++x) {
-    derivative(x + radius) = x * gaussian(x + radius);
-    ramp_response += x * derivative(x + radius);
+    column(x + radius) *= x;
+    ramp_response += x * column(x + radius);
   }
-  derivative *= 2 / ramp_response;
-  cv::Mat1f in_x;
-  cv::Mat1f in_y;
-  cv::sepFilter2D(grey, in_x, CV_32F, derivative, gaussian);
-  cv::sepFilter2D(grey, in_y, CV_32F, gaussian, derivative);
+  column *= 2 / ramp_response;
+  return column;
+}
+
+cv::Matx22d Steering::turn() const {
   const double cosine = std::cos(angle * std::numbers::pi / 180);
   const double sine = std::sin(angle * std::numbers::pi / 180);
-  return {cosine * in_x + sine * in_y, cosine * in_y - sine * in_x};
+  return {cosine, sine, -sine, cosine};
+}
+
+Responses steerable_gradient(const cv::Mat1b& grey, const Steering& steering) {
+  cv::Mat1f in_x;
+  cv::Mat1f in_y;
+  cv::sepFilter2D(grey, in_x, CV_32F, steering.derivative(), steering.gaussian());
+  cv::sepFilter2D(grey, in_y, CV_32F, steering.gaussian(), steering.derivative());
+  const cv::Matx22d turn = steering.turn();
+  return {turn(0, 0) * in_x + turn(0, 1) * in_y, turn(1, 1) * in_y + turn(1, 0) * in_x};
 }
 
 }  // namespace phyto::classical

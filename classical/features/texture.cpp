@@ -10,14 +10,14 @@
 namespace phyto::classical {
 namespace {
 
-// Calls `vote(y, x, histogram)` for each pixel, with the histogram of its cell.
+// Calls `add(y, x, histogram)` for each pixel, with the histogram of its cell.
 template <class Vote>
-cv::Mat cell_means(cv::Size pixels, cv::Size cells, int bins, const Vote& vote) {
+cv::Mat cell_means(cv::Size pixels, cv::Size cells, int bins, const Vote& add) {
   cv::Mat sums = cv::Mat::zeros(cells, CV_32FC(bins));
   const std::vector<int> columns = nearest_sources(cells.width, pixels.width);
   const std::vector<int> rows = nearest_sources(cells.height, pixels.height);
   for (int y = 0; y < pixels.height; ++y) {
-    for (int x = 0; x < pixels.width; ++x) vote(y, x, sums.ptr<float>(rows[y], columns[x]));
+    for (int x = 0; x < pixels.width; ++x) add(y, x, sums.ptr<float>(rows[y], columns[x]));
   }
   sums.convertTo(sums, -1, static_cast<double>(cells.area()) / pixels.area());
   return sums;
@@ -30,12 +30,7 @@ cv::Mat orientation_histograms(const Responses& responses, cv::Size cells) {
   cv::Mat1f degrees;
   cv::cartToPolar(responses.along, responses.across, magnitude, degrees, true);
   return cell_means(magnitude.size(), cells, orientation_bins, [&](int y, int x, float* histogram) {
-    // Bin centres lie at 10, 30, ... degrees; a whole turn is added to stay positive.
-    const float place = (degrees(y, x) * orientation_bins / 180) - 0.5F + orientation_bins;
-    const int lower = static_cast<int>(place);
-    const float upper_vote = magnitude(y, x) * (place - static_cast<float>(lower));
-    histogram[lower % orientation_bins] += magnitude(y, x) - upper_vote;
-    histogram[(lower + 1) % orientation_bins] += upper_vote;
+    vote(magnitude(y, x), degrees(y, x), histogram);
   });
 }
 

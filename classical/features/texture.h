@@ -1,12 +1,12 @@
 #pragma once
 
 #include "classical/features/steerable.h"
+#include "classical/operations/pixel_formulas.h"
 
 namespace phyto::classical {
 
 /// Histograms are `rows` x `cols` matrices of floats with one channel for each bin, holding the
 /// mean vote of a cell's pixels.
-inline constexpr int orientation_bins = 9;
 inline constexpr int pattern_bins = 10;
 
 /// Each pixel's magnitude, shared between the two nearest of nine unsigned orientations.

@@ -53,7 +53,7 @@ class OnnxStage : public Stage {
           "give `mean` and `deviation` as the network was trained; ImageNet's are [0.485, 0.456, "
           "0.406] and [0.229, 0.224, 0.225]");
     if (classes_.empty() && !session_.about("classes").empty())
-      classes_ = Json::parse(session_.about("classes"));
+      classes_ = parse_json(session_.about("classes"));
     if (classes_.empty()) throw Error("give its `classes`, in the order of the network's output");
     size_ = options.integer("size") > 0 ? options.integer("size") : recorded("size", 0);
     if (size_ == 0 && fixed_.empty())

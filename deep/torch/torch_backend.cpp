@@ -156,12 +156,14 @@ Runtime torch_runtime(const std::string& device) {
   }};
 }
 
-void require_cuda() {
+void prepare_cuda() {
   if (!at::hasCUDA()) {
     throw Error(
         "--device cuda needs an NVIDIA GPU and a CUDA build of LibTorch, and this Phyto finds no "
         "such pair; leave the option out to use the CPU");
   }
+  // By default, cuDNN's float32 keeps only 10 bits.
+  at::globalContext().setAllowTF32CuDNN(false);
 }
 
 }  // namespace phyto::deep

@@ -10,6 +10,6 @@ namespace phyto::deep {
 Trainer torch_trainer(const std::string& device);
 Runtime torch_runtime(const std::string& device);
 /// Throws Error unless this LibTorch was built with CUDA and sees a GPU.
-void require_cuda();
+void prepare_cuda();
 
 }  // namespace phyto::deep

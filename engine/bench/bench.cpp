@@ -6,6 +6,7 @@
 #include "engine/core/names.h"
 #include "engine/data/dataset.h"
 #include "engine/data/splits.h"
+#include "engine/io/find_photos.h"
 #include "engine/io/folder_lock.h"
 
 namespace phyto {
@@ -19,7 +20,7 @@ void claim_output(const BenchRequest& request) {
   if (!request.overwrite && !ours && holds_files(folder))
     throw occupied(folder, "files that are not a Phyto comparison");
   if (!request.overwrite && ours &&
-      Json::parse(read_text(folder / bench_file)).at("data") != Json::parse(to_text(data)))
+      read_json(folder / bench_file).at("data") != Json::parse(to_text(data)))
     throw occupied(folder, "a comparison on other data");
   for (const char* name : {"cells", "folds", "plots"}) {
     if (!ours && holds_files(folder / name))
@@ -45,14 +46,14 @@ Examples second_set(const BenchRequest& request) {
 }
 
 void mark_finished(const BenchRequest& request, const std::string& job) {
-  Json about = Json::parse(read_text(request.output / bench_file));
+  Json about = read_json(request.output / bench_file);
   about.update({{"shard", request.shard.value().text()}, {"job", job}});
   write_file(request.output / bench_file, to_text(about));
 }
 
 void take_over_cells(const BenchRequest& request, const std::string& job) {
   for (const fs::path& part : request.parts) {
-    if (Json::parse(read_text(part / bench_file)).at("job") != job)
+    if (read_json(part / bench_file).at("job") != job)
       throw Error("the pipelines or data have changed since " + part.string() +
                   " was made; run the shards again");
     if (fs::exists(part / "cells"))

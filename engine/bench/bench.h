@@ -24,9 +24,6 @@ struct BenchRequest {
   std::string data_name() const { return fs::canonical(data).filename(); }
 };
 
-/// The file that marks a folder as a comparison's.
-inline constexpr const char* bench_file = "bench.json";
-
 struct BenchSummary {
   std::string text;  ///< For a terminal.
   std::vector<std::string> failures;

@@ -14,7 +14,8 @@
 namespace phyto {
 namespace {
 
-Json read_json(const fs::path& file) { return Json::parse(read_file(file)); }
+// Scores of many photos can pass the limit for files from outside.
+Json read_own(const fs::path& file) { return Json::parse(read_file(file)); }
 
 std::string listed(const std::set<std::string>& texts) {
   return fmt::format("{}", fmt::join(texts, ", "));
@@ -137,7 +138,7 @@ void Entrant::time(const Folds& folds) {
     if (outside_) return;
     const fs::path file = folder({}, folds) / "timing.json";
     const Json machine = hardware(contender_.settings.device);
-    if (fs::exists(file) && read_json(file).at("hardware") == machine) return;
+    if (fs::exists(file) && read_own(file).at("hardware") == machine) return;
     std::vector<std::string> words = request_.profile_command;
     words.insert(words.end(), {"--json", "--threads", std::to_string(thread_budget()), "--device",
                                contender_.settings.device});
@@ -145,8 +146,7 @@ void Entrant::time(const Folds& folds) {
       words.insert(words.end(), {"--set", assignment});
     words.insert(words.end(), {"--", source({}, folds).name});
     const Examples test = folds.test(0);
-    const std::vector<PhotoScore> scored =
-        read_json(folder({}, folds) / "scores.json").at(as_taken);
+    const std::vector<PhotoScore> scored = read_own(folder({}, folds) / "scores.json").at(as_taken);
     const std::size_t before = words.size();
     for (std::size_t i = 0; i < test.size(); i += 1 + (test.size() / 60)) {
       if (scored[i].failure.empty()) words.push_back(test[i].image);
@@ -165,7 +165,7 @@ std::map<std::string, std::vector<std::vector<PhotoScore>>> Entrant::scores(
   std::map<std::string, std::vector<std::vector<PhotoScore>>> all;
   for (const Cell& cell : cells(folds)) {
     const Json stored =
-        outside_ ? outside_cells_.at(cell.fold) : read_json(folder(cell, folds) / "scores.json");
+        outside_ ? outside_cells_.at(cell.fold) : read_own(folder(cell, folds) / "scores.json");
     for (const auto& [condition, photos] : stored.items()) {
       all[condition].resize(cell.repeat + 1);
       std::ranges::move(photos.get<std::vector<PhotoScore>>(),
@@ -179,7 +179,7 @@ Json Entrant::about(const Folds& folds) const {
   if (outside_) return {{"budget", "made elsewhere"}};
   Json about = Json::object();
   if (const fs::path file = folder({}, folds) / "timing.json"; fs::exists(file))
-    about = read_json(file);
+    about = read_own(file);
   if (!pipeline_->spec().learns()) return about;
   const std::vector<Cell> all = cells(folds);
   std::set<std::string> pretrained;

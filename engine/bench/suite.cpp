@@ -17,6 +17,7 @@ Options read_options(std::vector<Option> declared, const TomlTable& table) {
 
 std::string short_name(const std::string& source) {
   const fs::path path = fs::path(source + "/").lexically_normal().parent_path();
+  if (path.filename() == "pipeline.toml") return fs::absolute(path).parent_path().filename();
   return fs::is_directory(path) ? path.filename() : path.stem();
 }
 

@@ -85,8 +85,7 @@ ExitStatus run_bench(Invocation& call) {
                        .folds_only = call.has("export-folds"),
                        .shard = call.shard(),
                        .parts = call.parts,
-                       .arguments = call.arguments_without(
-                           {"output", "shard", "overwrite", "slurm", "sbatch", "plugin"}),
+                       .arguments = call.arguments_without(unrecorded_options),
                        .profile_command = {this_program(), "profile"}};
   if (call.has("slurm")) {
     const std::string job = bench_job(request, call.registry);

@@ -19,12 +19,13 @@ ExitStatus merge(Invocation& call) {
   const fs::path output = fs::absolute(call.get("output"));
   if (shards[0].contains("pipeline"))
     return print_summary(merge_runs(shards, output, call.has("overwrite")), call.get("output"));
-  // A comparison is its own command again, with every cell already finished. What a folder says
-  // must not choose code to load, so plugins come from this command line alone.
+  // A comparison is its own command again, with every cell already finished.
   Words words = shards[0].at("arguments");
-  if (std::ranges::any_of(words,
-                          [](const std::string& word) { return word.starts_with("--plugin"); }))
-    throw Error("a shard's bench.json names a plugin; pass it to `phyto merge` instead");
+  for (const std::string& word : words) {
+    const auto names = [&](const std::string& option) { return word.starts_with("--" + option); };
+    if (word == "--" || word.starts_with("-o") || std::ranges::any_of(unrecorded_options, names))
+      throw Error("a shard's bench.json holds " + word + ", which `phyto bench` never records");
+  }
   for (const std::string& plugin : call.get<Words>("plugin"))
     words.insert(words.end(), {"--plugin", fs::absolute(plugin)});
   words.insert(words.end(), {"-o", output});

@@ -20,7 +20,7 @@ po::options_description options_for(const Command& command) {
     add("threads", po::value<int>()->value_name("N"),
         "the whole thread budget (default: every core)");
     add("device", po::value<std::string>()->value_name("NAME")->default_value("cpu"),
-        "where networks run: cpu or cuda");
+        "cpu, or cuda for an NVIDIA GPU");
   }
   if (command.reads_labels)
     add("label", po::value<Words>()->value_name("NAME=MEANING"),

@@ -66,8 +66,8 @@ int main(int argc, char** argv) {
     std::signal(SIGINT, on_signal);
     std::signal(SIGTERM, on_signal);
     return run({argv + 1, argv + argc});
-  } catch (const std::exception& error) {
-    std::cerr << "phyto: " << phyto::printable(error.what()) << '\n';
+  } catch (...) {
+    std::cerr << "phyto: " << phyto::printable(phyto::current_cause()) << '\n';
     return phyto::stop_requested() ? interrupted : not_started;
   }
 }

@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
 #include "engine/cli/command.h"
+#include "engine/core/install.h"
+#include "engine/core/names.h"
 #include "engine/report/pages.h"
 
 namespace phyto::cli {
@@ -11,20 +13,28 @@ ExitStatus run(Invocation& call) {
   if (name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos ||
       name.find_first_not_of("0123456789-") != 0)
     throw Error("a plugin's name must start with a letter, and be made of a-z, 0-9 and -");
-  if (std::ranges::count(call.registry.names<StageType>(), name) > 0)
-    throw Error("there is already a stage called '" + name + "'");
+  const std::vector<std::string> kinds{"stage", "learning", "network"};
+  const std::string kind = call.get("kind");
+  if (std::ranges::count(kinds, kind) == 0) throw unknown_name("kind", kind, kinds);
+  for (const auto& [item, names] : call.registry.names()) {
+    if (std::ranges::count(names, name) > 0)
+      throw Error(fmt::format("the name '{}' is taken by a plugin's {}", name, item));
+  }
   if (holds_files(name)) throw Error("the folder " + name + " holds files; choose another name");
-  for (const auto& [file, source] :
-       {std::pair<std::string, const char*>{"CMakeLists.txt", "plugin-build.txt"},
-        {name + ".cpp", "plugin-stage.txt"},
-        {"pipeline.toml", "plugin-pipeline.txt"}})
-    write_file(fs::path(name) / file, render(source, {{"name", name}}));
+  const bool is_stage = kind != "network";
+  for (const auto& [file, source] : std::map<std::string, std::string>{
+           {"CMakeLists.txt", "build"},
+           {name + ".cpp", kind},
+           {"pipeline.toml", is_stage ? "stage-pipeline" : "network-pipeline"}})
+    write_file(fs::path(name) / file,
+               render("plugin/" + source + ".txt", {{"name", name}, {"prefix", prefix_folder()}}));
   fmt::print(
-      "Wrote {0}/. In Phyto's environment, build and try it:\n"
+      "Wrote {0}/. With CMake and a C++20 compiler, build and try it:\n"
       "  cmake -S {0} -B {0}/build -DCMAKE_BUILD_TYPE=Release && cmake --build {0}/build\n"
-      "  phyto stages --plugin {0}/build/{0}.so --check {0}\n"
-      "  phyto analyze PHOTOS --plugin {0}/build/{0}.so -p {0}/pipeline.toml -o out\n",
-      name);
+      "  export PHYTO_PLUGIN_PATH=$PWD/{0}/build\n{1}"
+      "  phyto bench otsu {0}/pipeline.toml --data DATASET -o comparison{2}\n",
+      name, is_stage ? "  phyto stages --check " + name + "\n" : "",
+      is_stage ? "" : " --minutes 1");
   return all_done;
 }
 
@@ -32,10 +42,15 @@ ExitStatus run(Invocation& call) {
 
 Command new_plugin_command() {
   return {.name = "new-plugin",
-          .usage = "phyto new-plugin NAME",
-          .summary = "Write a project for a stage of your own",
+          .usage = "phyto new-plugin NAME [--kind stage|learning|network]",
+          .summary = "Write a project for a stage or network of your own",
           .example = "phyto new-plugin dark-lesions",
           .least_operands = 1,
+          .declare =
+              [](po::options_description_easy_init add) {
+                add("kind", po::value<std::string>()->value_name("KIND")->default_value("stage"),
+                    "a plain stage, a stage that learns, or a network: stage, learning or network");
+              },
           .run = run};
 }
 

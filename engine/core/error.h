@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
 namespace phyto {
 
@@ -9,5 +10,16 @@ class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+/// Within a `catch`, what was thrown, in words. A plugin may throw anything.
+inline std::string current_cause() try { throw; } catch (const std::bad_alloc&) {
+  return "there is not enough memory; allow more, or pass fewer --threads";
+} catch (const std::exception& error) {
+  return error.what();
+} catch (const char* text) {
+  return text;
+} catch (...) {
+  return "it threw something other than a std::exception";
+}
 
 }  // namespace phyto

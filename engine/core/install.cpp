@@ -16,7 +16,8 @@ std::filesystem::path library_folder() {
 }  // namespace
 
 std::string version() { return PHYTO_VERSION; }
+std::filesystem::path prefix_folder() { return library_folder().parent_path(); }
 std::filesystem::path plugin_folder() { return library_folder() / "phyto"; }
-std::filesystem::path resource_folder() { return library_folder().parent_path() / "share/phyto"; }
+std::filesystem::path resource_folder() { return prefix_folder() / "share/phyto"; }
 
 }  // namespace phyto

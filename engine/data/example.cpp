@@ -3,12 +3,13 @@
 #include <fmt/format.h>
 
 #include "engine/core/names.h"
+#include "engine/io/large_photos.h"
 #include "engine/labels/readers.h"
 
 namespace phyto {
 
 std::string Example::content() const {
-  return lowered(image.extension()) == ".json" ? embedded_photo(image) : read_file(image);
+  return lowered(image.extension()) == ".json" ? embedded_photo(image) : read_photo(image);
 }
 
 std::string Example::label_checksum() const {

@@ -1,14 +1,14 @@
 // PNG, TIFF, WebP and BMP. OpenCV decodes them, but tells their size only after it has.
 
-#include <sstream>
-
 #include <boost/endian/conversion.hpp>
+#include <boost/interprocess/streams/bufferstream.hpp>
 #include <opencv2/imgcodecs.hpp>
 #include <tiffio.h>
 #include <tiffio.hxx>
 #include <webp/decode.h>
 
 #include "engine/core/error.h"
+#include "engine/io/large_photos.h"
 #include "engine/io/photo_decoder.h"
 
 namespace phyto {
@@ -24,7 +24,7 @@ cv::Size2d png_size(std::string_view content, PhotoHeader& header) {
   const auto number = [&](std::size_t place) -> double {
     return boost::endian::load_big_u32(reinterpret_cast<const uchar*>(&content[place]));
   };
-  for (std::size_t chunk = 8; chunk + 17 < content.size();
+  for (std::size_t chunk = 8; chunk + 17 < content.size() && content.substr(chunk + 4, 4) != "IDAT";
        chunk += 12 + static_cast<std::size_t>(number(chunk))) {
     if (content.substr(chunk + 4, 4) == "pHYs" && content[chunk + 16] == 1)
       header.dots_per_inch = std::round(number(chunk + 8) * 0.0254);
@@ -32,11 +32,12 @@ cv::Size2d png_size(std::string_view content, PhotoHeader& header) {
   return {number(16), number(20)};
 }
 
-cv::Size2d tiff_size(const std::string& content, PhotoHeader& header) {
+cv::Size2d tiff_size(std::string_view content, PhotoHeader& header) {
   [[maybe_unused]] static const auto silenced =
       std::pair(TIFFSetErrorHandler(nullptr), TIFFSetWarningHandler(nullptr));
-  std::istringstream stream(content);
-  const std::unique_ptr<TIFF, void (*)(TIFF*)> tiff(TIFFStreamOpen("", &stream), TIFFClose);
+  boost::interprocess::ibufferstream stream(content.data(), content.size());
+  const std::unique_ptr<TIFF, void (*)(TIFF*)> tiff(
+      TIFFStreamOpen("", static_cast<std::istream*>(&stream)), TIFFClose);
   if (!tiff) throw unreadable();
   const auto field = [&]<class T>(ttag_t tag, T value) {
     TIFFGetField(tiff.get(), tag, &value);
@@ -58,7 +59,7 @@ cv::Size2d tiff_size(const std::string& content, PhotoHeader& header) {
   return size;
 }
 
-cv::Size2d declared_size(const std::string& content, PhotoHeader& header) {
+cv::Size2d read_header(std::string_view content, PhotoHeader& header) {
   const auto* bytes = reinterpret_cast<const uchar*>(content.data());
   if (content.size() < 26) throw unreadable();
   if (content.starts_with("\x89PNG")) return png_size(content, header);
@@ -73,9 +74,14 @@ cv::Size2d declared_size(const std::string& content, PhotoHeader& header) {
 
 }  // namespace
 
+cv::Size2d bitmap_size(std::string_view content) {
+  PhotoHeader unused;
+  return read_header(content, unused);
+}
+
 std::unique_ptr<PhotoDecoder> open_bitmap(std::string content) {
   PhotoHeader header;
-  const cv::Size2d size = declared_size(content, header);
+  const cv::Size2d size = read_header(content, header);
   std::shared_ptr<void> turn = take_turn(size.width, size.height);
   std::vector<int> kinds;
   std::vector<cv::Mat> blocks;

@@ -7,6 +7,7 @@
 
 #include "engine/core/error.h"
 #include "engine/io/colour_profile.h"
+#include "engine/io/large_photos.h"
 #include "engine/io/photo_decoder.h"
 
 namespace phyto {
@@ -48,16 +49,28 @@ void read_metadata(const heif_image_handle* handle, PhotoHeader& header) {
   header.orientation = 1;
 }
 
-}  // namespace
-
-std::unique_ptr<PhotoDecoder> open_heif(const std::string& content) {
+// The handle keeps what it needs of the context, but not the content.
+auto primary_image(std::string_view content) {
   const auto context = owned(heif_context_alloc(), heif_context_free);
   heif_context_set_max_decoding_threads(context.get(), 0);
   check(heif_context_read_from_memory_without_copy(context.get(), content.data(), content.size(),
                                                    nullptr));
   heif_image_handle* primary = nullptr;
   check(heif_context_get_primary_image_handle(context.get(), &primary));
-  const auto handle = owned(primary, heif_image_handle_release);
+  return owned(primary, heif_image_handle_release);
+}
+
+}  // namespace
+
+cv::Size2d heif_size(std::string_view content) {
+  const auto handle = primary_image(content);
+  return cv::Size(heif_image_handle_get_width(handle.get()),
+                  heif_image_handle_get_height(handle.get()));
+}
+
+std::unique_ptr<PhotoDecoder> open_heif(std::string_view content) {
+  const auto handle = primary_image(content);
+  const heif_image_handle* primary = handle.get();
   std::shared_ptr<void> turn =
       take_turn(heif_image_handle_get_width(primary), heif_image_handle_get_height(primary));
 

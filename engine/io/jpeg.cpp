@@ -10,6 +10,7 @@
 
 #include "engine/core/error.h"
 #include "engine/io/colour_profile.h"
+#include "engine/io/large_photos.h"
 #include "engine/io/photo_decoder.h"
 
 namespace phyto {
@@ -37,7 +38,7 @@ struct Reader {
   jpeg_error_mgr errors{};
   jpeg_decompress_struct jpeg{};
 
-  explicit Reader(const std::string& content) {
+  explicit Reader(std::string_view content) {
     jpeg.err = jpeg_std_error(&errors);
     errors.error_exit = fail;
     errors.emit_message = fail_if_pixels_are_lost;
@@ -105,6 +106,12 @@ class JpegDecoder : public PhotoDecoder {
 };
 
 }  // namespace
+
+cv::Size2d jpeg_size(std::string_view content) {
+  Reader reader(content);
+  jpeg_read_header(&reader.jpeg, TRUE);
+  return cv::Size_<JDIMENSION>(reader.jpeg.image_width, reader.jpeg.image_height);
+}
 
 std::unique_ptr<PhotoDecoder> open_jpeg(std::string content) {
   return std::make_unique<JpegDecoder>(std::move(content));

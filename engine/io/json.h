@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 
@@ -21,6 +22,12 @@ struct nlohmann::adl_serializer<std::optional<T>> {
 namespace phyto {
 
 using Json = nlohmann::ordered_json;
+
+/// For text from outside. Throws Error if it is no JSON, or is nested over 64 levels deep, since
+/// copying or comparing such a value would exhaust the stack.
+nlohmann::json parse_json(std::string_view text);
+/// Likewise, keeping the order of the keys. The Error names the file.
+Json read_json(const std::filesystem::path& file);
 
 /// File names need not be UTF-8, and must not stop a run. With no indent, there is no line end.
 inline std::string to_text(const Json& json, int indent = 2) {

@@ -9,7 +9,7 @@
 
 #include "engine/core/error.h"
 #include "engine/io/files.h"
-#include "engine/io/photo_decoder.h"
+#include "engine/io/large_photos.h"
 #include "engine/scene/raster.h"
 
 namespace phyto {

@@ -1,10 +1,5 @@
 #include "engine/io/photo_decoder.h"
 
-#include <atomic>
-#include <semaphore>
-#include <thread>
-
-#include <fmt/format.h>
 #include <libexif/exif-data.h>
 #include <opencv2/imgproc.hpp>
 
@@ -39,6 +34,11 @@ cv::Mat to_bgr8(cv::Mat pixels) {
   return pixels.channels() == 4 ? on_white(pixels) : pixels;
 }
 
+bool is_jpeg(std::string_view content) { return content.starts_with("\xFF\xD8"); }
+bool is_heif(std::string_view content) {
+  return content.size() > 8 && content.substr(4, 4) == "ftyp";
+}
+
 class PixelDecoder : public PhotoDecoder {
  public:
   explicit PixelDecoder(const cv::Mat& pixels) : bgr_(to_bgr8(pixels)) {
@@ -64,9 +64,13 @@ std::unique_ptr<PhotoDecoder> open_pixels(const cv::Mat& pixels) {
 
 std::unique_ptr<PhotoDecoder> open_decoder(std::string content) {
   if (content.empty()) throw Error("the file is empty; copy it again from its source");
-  if (content.starts_with("\xFF\xD8")) return open_jpeg(std::move(content));
-  return content.size() > 8 && content.compare(4, 4, "ftyp") == 0 ? open_heif(content)
-                                                                  : open_bitmap(std::move(content));
+  if (is_jpeg(content)) return open_jpeg(std::move(content));
+  return is_heif(content) ? open_heif(content) : open_bitmap(std::move(content));
+}
+
+cv::Size2d declared_size(std::string_view content) {
+  if (is_jpeg(content)) return jpeg_size(content);
+  return is_heif(content) ? heif_size(content) : bitmap_size(content);
 }
 
 void PhotoHeader::read_exif(const uchar* tiff, std::size_t length) {
@@ -97,25 +101,6 @@ void PhotoHeader::read_exif(const uchar* tiff, std::size_t length) {
   if (!taken || taken->size < 10 || (taken->data[0] != '1' && taken->data[0] != '2')) return;
   date.assign(taken->data, taken->data + 10);
   date[4] = date[7] = '-';
-}
-
-std::shared_ptr<void> take_turn(double width, double height) {
-  check_pixel_limit(width, height);
-  static std::binary_semaphore vacant(1);
-  static std::atomic<std::thread::id> holder;
-  if (width * height <= 64e6 || holder == std::this_thread::get_id()) return nullptr;
-  vacant.acquire();
-  holder = std::this_thread::get_id();
-  return {nullptr, [](void* /*nothing*/) {
-            holder = std::thread::id();
-            vacant.release();
-          }};
-}
-
-void check_pixel_limit(double width, double height) {
-  if (width * height > 250e6)
-    throw Error(fmt::format("{} x {} pixels is over the limit of 250 megapixels; reduce it", width,
-                            height));
 }
 
 }  // namespace phyto

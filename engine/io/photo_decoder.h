@@ -22,13 +22,6 @@ struct PhotoHeader {
   void read_exif(const uchar* tiff, std::size_t length);
 };
 
-/// Throws Error over 250 megapixels.
-void check_pixel_limit(double width, double height);
-
-/// Checks the limit. While the result for a photo of over 64 megapixels lives, other threads wait
-/// here with theirs.
-[[nodiscard]] std::shared_ptr<void> take_turn(double width, double height);
-
 /// One photo's file, in one format.
 class PhotoDecoder {
  public:
@@ -46,10 +39,16 @@ class PhotoDecoder {
 std::unique_ptr<PhotoDecoder> open_decoder(std::string content);
 std::unique_ptr<PhotoDecoder> open_jpeg(std::string content);
 /// HEIC and AVIF.
-std::unique_ptr<PhotoDecoder> open_heif(const std::string& content);
+std::unique_ptr<PhotoDecoder> open_heif(std::string_view content);
 /// PNG, TIFF, WebP and BMP.
 std::unique_ptr<PhotoDecoder> open_bitmap(std::string content);
 /// For grey, BGR or BGRA pixels of 8 or 16 bits that are already in memory.
 std::unique_ptr<PhotoDecoder> open_pixels(const cv::Mat& pixels);
+
+/// As the header states it. Each reads no more of the content than that.
+cv::Size2d declared_size(std::string_view content);
+cv::Size2d jpeg_size(std::string_view content);
+cv::Size2d heif_size(std::string_view content);
+cv::Size2d bitmap_size(std::string_view content);
 
 }  // namespace phyto

@@ -4,10 +4,10 @@
 #include <climits>
 #include <cstring>
 
-#include <nlohmann/json.hpp>
 #include <opencv2/core.hpp>
 
 #include "engine/io/files.h"
+#include "engine/io/json.h"
 
 namespace phyto {
 namespace {
@@ -19,7 +19,9 @@ void require(bool condition) {
   if (!condition) throw Error("not a whole safetensors file");
 }
 
-Tensor read_tensor(const nlohmann::json& entry, int type, std::string_view data) {
+// `unclaimed` keeps tensors that share their bytes from making a small file fill the memory.
+Tensor read_tensor(const nlohmann::json& entry, int type, std::string_view data,
+                   std::size_t& unclaimed) {
   const auto [begin, end] = entry.at("data_offsets").get<std::pair<std::size_t, std::size_t>>();
   const auto shape = entry.at("shape").get<Dims>();
   double bytes = CV_ELEM_SIZE(type);  // A double, which a damaged shape cannot overflow.
@@ -28,7 +30,8 @@ Tensor read_tensor(const nlohmann::json& entry, int type, std::string_view data)
     bytes *= static_cast<double>(side);
   }
   require(begin <= end && end <= data.size() && bytes == static_cast<double>(end - begin) &&
-          bytes < INT_MAX);
+          bytes < INT_MAX && end - begin <= unclaimed);
+  unclaimed -= end - begin;
   Tensor tensor = Tensor::filled(shape);
   if (begin == end) return tensor;
   cv::Mat stored(static_cast<int>(tensor.values.size()), 1, type);
@@ -46,20 +49,23 @@ Weights parse_safetensors(std::string_view content) try {
   require(content.size() >= sizeof length);
   std::memcpy(&length, content.data(), sizeof length);
   content.remove_prefix(sizeof length);
-  require(length <= content.size());
-  const auto header = nlohmann::json::parse(content.substr(0, length));
+  require(length <= std::min(content.size(), most_text_bytes));
+  const auto header = parse_json(content.substr(0, length));
   require(header.is_object());
   Weights weights;
+  std::size_t unclaimed = content.size() - length;
   for (const auto& [name, entry] : header.items()) {
     if (name == "__metadata__") {
       entry.get_to(weights.notes);
     } else if (const auto type = types.find(entry.at("dtype")); type != types.end()) {
       weights.half |= type->second == CV_16F;
-      weights.tensors[name] = read_tensor(entry, type->second, content.substr(length));
+      weights.tensors[name] = read_tensor(entry, type->second, content.substr(length), unclaimed);
     }
   }
   return weights;
 } catch (const nlohmann::json::exception&) {
+  throw Error("not a whole safetensors file");
+} catch (const Error&) {
   throw Error("not a whole safetensors file");
 }
 

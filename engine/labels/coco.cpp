@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/core/error.h"
-#include "engine/io/photo_decoder.h"
+#include "engine/io/large_photos.h"
 #include "engine/labels/readers.h"
 
 namespace phyto {

@@ -1,6 +1,6 @@
-#include <nlohmann/json.hpp>
 
 #include "engine/core/names.h"
+#include "engine/io/json.h"
 #include "engine/labels/readers.h"
 
 namespace phyto {
@@ -17,7 +17,7 @@ decltype(auto) naming(const fs::path& file, const Work& work) try {
 
 const std::map<std::string, Outlines>& LabelFiles::parsed(const fs::path& file) {
   if (const auto known = json_.find(file); known != json_.end()) return known->second;
-  const auto content = nlohmann::json::parse(read_text(file));
+  const auto content = parse_json(read_text(file));
   std::map<std::string, Outlines> photos;
   if (content.contains("shapes")) {
     const bool named = content.contains("imagePath") && content["imagePath"].is_string();

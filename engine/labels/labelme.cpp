@@ -2,10 +2,9 @@
 
 #include <numbers>
 
-#include <nlohmann/json.hpp>
-
 #include "engine/core/names.h"
 #include "engine/io/base64.h"
+#include "engine/io/json.h"
 #include "engine/labels/readers.h"
 #include "engine/scene/photo.h"
 #include "engine/scene/runs.h"
@@ -94,7 +93,7 @@ Outlines read_labelme(const nlohmann::json& file) {
 }
 
 std::string embedded_photo(const fs::path& labelme) {
-  const auto file = nlohmann::json::parse(read_text(labelme), nullptr, false);
+  const auto file = parse_json(read_text(labelme));
   if (!file.contains("imageData") || !file["imageData"].is_string())
     throw Error("its photo is neither beside it nor embedded in it");
   return from_base64(file["imageData"].get_ref<const std::string&>());

@@ -8,6 +8,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "engine/core/error.h"
+#include "engine/io/large_photos.h"
 #include "engine/io/mask_png.h"
 #include "engine/scene/photo.h"
 
@@ -110,8 +111,8 @@ NamedMask from_indices(const cv::Mat1b& indices) {
 }  // namespace
 
 NamedMask read_mask(const fs::path& file, const Roles& roles) {
-  std::string content = read_file(file);
   try {
+    std::string content = read_photo(file);
     const std::optional<cv::Mat1b> indices = png_indices(content);
     NamedMask mask = indices ? from_indices(*indices) : NamedMask{};
     if (!indices || mask.names.size() > most_exact_colours)

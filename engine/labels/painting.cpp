@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "engine/core/error.h"
+#include "engine/io/large_photos.h"
 #include "engine/io/mask_png.h"
-#include "engine/io/photo_decoder.h"
 #include "engine/labels/mask.h"
 
 namespace phyto {

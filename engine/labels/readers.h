@@ -3,6 +3,7 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include "engine/labels/outlines.h"
+#include "engine/scene/raster.h"
 
 /// The label formats. Each reader throws Error, without the file's name, for what it cannot use.
 namespace phyto {
@@ -17,10 +18,6 @@ Outlines read_yolo(const std::string& text, const std::vector<std::string>& name
 /// The class names in the data.yaml or classes.txt nearest above a label file.
 std::vector<std::string> yolo_names(const fs::path& label_file);
 Outlines read_voc(const std::string& xml);
-
-inline std::vector<cv::Point2d> corners_of(const cv::Rect2d& box) {
-  return {box.tl(), {box.br().x, box.y}, box.br(), {box.x, box.br().y}};
-}
 
 /// Reads label files by their extension, each once.
 class LabelFiles {

@@ -1,7 +1,5 @@
 #include "engine/measure/measure.h"
 
-#include <numeric>
-
 #include <opencv2/imgproc.hpp>
 
 #include "engine/core/names.h"
@@ -16,19 +14,13 @@ namespace {
 class Footprint {
  public:
   Footprint(cv::Size grid, cv::Size photo)
-      : xs_(edges(grid.width, photo.width)), ys_(edges(grid.height, photo.height)) {}
+      : xs_(nearest_edges(grid.width, photo.width)),
+        ys_(nearest_edges(grid.height, photo.height)) {}
   cv::Rect2d run(int y, int begin, int end) const {
     return {cv::Point2d(xs_[begin], ys_[y]), cv::Point2d(xs_[end], ys_[y + 1])};
   }
 
  private:
-  static std::vector<int> edges(int grid, int photo) {
-    std::vector<int> edges(grid + 1);
-    for (const int source : nearest_sources(grid, photo)) ++edges[source + 1];
-    std::partial_sum(edges.begin(), edges.end(), edges.begin());
-    return edges;
-  }
-
   std::vector<int> xs_;
   std::vector<int> ys_;
 };

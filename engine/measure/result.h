@@ -46,4 +46,7 @@ struct Result {
   bool no_leaf() const { return has_leaves && !figures.leaf_px; }
 };
 
+/// The columns that leaves.csv or results.csv always has.
+const std::vector<std::string>& standard_columns(bool per_leaf);
+
 }  // namespace phyto

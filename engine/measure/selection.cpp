@@ -3,7 +3,6 @@
 #include <opencv2/imgproc.hpp>
 
 #include "engine/core/error.h"
-#include "engine/labels/readers.h"
 #include "engine/scene/runs.h"
 
 namespace phyto {

@@ -52,7 +52,7 @@ std::string ModelFolder::weights(const std::string& stage_id) const {
   return content;
 }
 
-Json ModelFolder::about() const { return Json::parse(read_text(folder_ / manifest_file)); }
+Json ModelFolder::about() const { return read_json(folder_ / manifest_file); }
 
 std::set<std::string> ModelFolder::photos_seen() const {
   std::istringstream lines(read_file(folder_ / photos_file));

@@ -9,25 +9,23 @@
 #include "engine/pipeline/learning_stage.h"
 
 namespace phyto {
-namespace {
 
-template <class Work>
-void in_stage(const StageSpec& stage, const Work& work) try {
+void in_stage(const StageSpec& stage, const std::function<void()>& work) try {
   work();
-} catch (const std::exception& error) {
+} catch (...) {
   stop_if_requested();
-  throw Error(fmt::format("stage '{}': {}", stage.id, error.what()));
+  throw Error(fmt::format("stage '{}': {}", stage.id, current_cause()));
 }
-
-}  // namespace
 
 Pipeline::Pipeline(PipelineSpec spec, Registry& registry, const std::string& device)
     : spec_(std::move(spec)), measurer_(spec_.measure) {
   if (device != "cpu") registry.get<Device>(device).check();
-  for (const StageSpec& stage : spec_.stages) {
-    in_stage(stage,
-             [&] { stages_.push_back(stage.type->make({stage.options, registry, device})); });
-  }
+  outside_code_ = registry.outside_code_of([&] {
+    for (const StageSpec& stage : spec_.stages) {
+      const auto& make = registry.get<StageType>(stage.type->info.name).make;
+      in_stage(stage, [&] { stages_.push_back(make({stage.options, registry, device})); });
+    }
+  });
 }
 
 void Pipeline::load(std::size_t index, std::string_view weights) {
@@ -47,7 +45,8 @@ std::string Pipeline::fingerprint() const {
         stage.options.set(option.name, checksum(read_file(stage.options.text(option.name))));
     }
   }
-  return checksum(fmt::format("{}\n{}\n{}", version(), portable.to_toml(), checksums_));
+  return checksum(fmt::format("{}\n{}\n{}{}", version(), portable.to_toml(), checksums_,
+                              fmt::join(outside_code_, "")));
 }
 
 void Pipeline::run_stage(std::size_t index, Scene& scene) const {

@@ -9,6 +9,9 @@ namespace phyto {
 /// Seconds by stage id, and for "decode", "measure" and the like.
 using Timings = std::map<std::string, double>;
 
+/// Turns whatever `work` throws into an Error that names the stage, unless it was asked to stop.
+void in_stage(const StageSpec& stage, const std::function<void()>& work);
+
 /// The stages of a spec, built and ready to run. Const members are safe from many threads.
 class Pipeline {
  public:
@@ -35,6 +38,7 @@ class Pipeline {
   Measurer measurer_;
   std::vector<std::unique_ptr<Stage>> stages_;
   std::map<std::string, std::string> checksums_;
+  std::set<std::string> outside_code_;
 };
 
 }  // namespace phyto

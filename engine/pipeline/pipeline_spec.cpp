@@ -7,7 +7,6 @@
 #include "engine/core/names.h"
 #include "engine/io/toml.h"
 #include "engine/measure/measure.h"
-#include "engine/report/tables.h"
 
 namespace phyto {
 namespace {

@@ -1,7 +1,6 @@
 #include "engine/pipeline/registry.h"
 
 #include <cstdlib>
-#include <set>
 
 #include <dlfcn.h>
 #include <fmt/format.h>
@@ -64,7 +63,16 @@ const void* Registry::find(const std::string& kind, const std::string& name) {
   if (!entry.item)
     throw Error(fmt::format("the manifest of {} lists '{}', which the plugin lacks; rebuild it",
                             entry.plugin.string(), name));
+  if (const auto plugin = loaded_.find(entry.plugin); plugin != loaded_.end())
+    code_used_.insert(plugin->second);
   return entry.item.get();
+}
+
+std::set<std::string> Registry::outside_code_of(const std::function<void()>& work) {
+  code_used_.clear();
+  work();
+  code_used_.erase("");
+  return code_used_;
 }
 
 Registry::Names Registry::names() const {
@@ -77,9 +85,9 @@ Registry::Names Registry::names() const {
 
 void Registry::load_plugin(const fs::path& file) {
   const fs::path path = fs::weakly_canonical(fs::absolute(file));
-  if (std::ranges::count(loaded_, path) > 0) return;
+  if (loaded_.contains(path)) return;
   const PhytoPlugin& plugin = open_plugin(path);
-  loaded_.push_back(path);
+  loaded_[path] = path.parent_path() == plugin_folder() ? "" : checksum(read_file(path));
   loading_ = path;
   plugin.add_to(this);
   loading_.clear();

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -65,6 +66,9 @@ class Registry {
     return names()[T::kind];
   }
 
+  /// Checksums of the plugins, other than the built-in ones, whose items `work` gets.
+  std::set<std::string> outside_code_of(const std::function<void()>& work);
+
   /// Loads a plugin now.
   void load_plugin(const std::filesystem::path& file);
   /// Announces the plugins of a folder. One with a manifest loads only when it is needed.
@@ -82,7 +86,8 @@ class Registry {
   const void* find(const std::string& kind, const std::string& name);
 
   std::map<std::string, std::map<std::string, Entry>> entries_;
-  std::vector<std::filesystem::path> loaded_;
+  std::map<std::filesystem::path, std::string> loaded_;  // With a checksum, unless it is built in.
+  std::set<std::string> code_used_;
   std::filesystem::path loading_;
 };
 

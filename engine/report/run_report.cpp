@@ -8,9 +8,9 @@
 
 #include "engine/core/install.h"
 #include "engine/io/json.h"
+#include "engine/io/records.h"
 #include "engine/report/pages.h"
 #include "engine/report/pictures.h"
-#include "engine/run/records.h"
 
 namespace phyto {
 namespace {

@@ -6,10 +6,10 @@
 #include "engine/core/interrupt.h"
 #include "engine/core/parallel.h"
 #include "engine/report/run_report.h"
-#include "engine/report/tables.h"
 #include "engine/run/hardware.h"
 #include "engine/run/output_folder.h"
 #include "engine/run/photo_job.h"
+#include "engine/run/tables.h"
 #include "engine/trial/design.h"
 
 namespace phyto {

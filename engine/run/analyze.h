@@ -3,8 +3,8 @@
 #include "engine/core/progress.h"
 #include "engine/core/stopwatch.h"
 #include "engine/io/json.h"
+#include "engine/io/records.h"
 #include "engine/pipeline/pipeline.h"
-#include "engine/run/records.h"
 #include "engine/run/shard.h"
 
 namespace phyto {

@@ -2,7 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include "engine/bench/bench.h"
 #include "engine/core/interrupt.h"
 #include "engine/report/pictures.h"
 #include "engine/run/output_folder.h"
@@ -33,7 +32,7 @@ void take_pictures(const fs::path& part, const fs::path& output) {
 Json read_shard(const fs::path& folder) {
   for (const char* name : {"run.json", bench_file}) {
     if (!fs::exists(folder / name)) continue;
-    Json about = Json::parse(read_text(folder / name), nullptr, false);
+    Json about = read_json(folder / name);
     if (about.contains("shard") && about.contains("job")) return about;
   }
   return nullptr;

@@ -54,7 +54,7 @@ std::unique_ptr<Records> open_output(const fs::path& folder, const FoundPhotos& 
       outdated.push_back(is_input(name) ? name : record.image);
     if (overwrite) return;
     if (!same_pipeline)
-      throw occupied(folder, "results from another pipeline, model or version of Phyto");
+      throw occupied(folder, "results from another pipeline, model, plugin or version of Phyto");
     // A photo may have been deleted, or its whole folder moved; any other would lose its result.
     if (!is_input(name) && (fs::exists(record.source) || !(same_root || is_input(record.image))))
       throw occupied(

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/io/find_photos.h"
-#include "engine/run/records.h"
+#include "engine/io/records.h"
 
 namespace phyto {
 

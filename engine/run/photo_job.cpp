@@ -1,9 +1,10 @@
 #include "engine/run/photo_job.h"
 
 #include "engine/core/interrupt.h"
+#include "engine/io/large_photos.h"
 #include "engine/io/photo_decoder.h"
 #include "engine/report/pictures.h"
-#include "engine/report/tables.h"
+#include "engine/run/tables.h"
 
 namespace phyto {
 namespace {
@@ -25,10 +26,12 @@ PhotoOutcome process_photo(const Pipeline& pipeline, const AnalyzeRequest& reque
                            const Edits& edits, Records& records, Record record) {
   PhotoOutcome outcome;
   const std::optional<Record> stored = records.find(record.image);
+  std::shared_ptr<void> turn;
   std::optional<Scene> scene;
   Result result;
   std::string photo_checksum;
   try {
+    turn = take_turn(record.source);
     std::string content = read_file(record.source);
     photo_checksum = checksum(content);
     const Edit edit = edits.of(record.image, photo_checksum);
@@ -46,10 +49,10 @@ PhotoOutcome process_photo(const Pipeline& pipeline, const AnalyzeRequest& reque
       if (const std::string& date = scene->photo.header().date; !date.empty()) rows["taken"] = date;
       record.rows = to_text(rows, -1);
     }
-  } catch (const std::exception& error) {
+  } catch (...) {
     stop_if_requested();  // A stage that was interrupted is no fault of the photo.
     scene.reset();
-    record.rows = to_text(error_rows(error.what()), -1);
+    record.rows = to_text(error_rows(current_cause()), -1);
   }
   if (!outcome.reused) {
     if (stored) records.erase(record.image);

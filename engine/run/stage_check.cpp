@@ -12,7 +12,7 @@
 #include "engine/pipeline/learning_stage.h"
 #include "engine/pipeline/pipeline.h"
 #include "engine/report/pictures.h"
-#include "engine/report/tables.h"
+#include "engine/run/tables.h"
 #include "engine/scene/cutout.h"
 
 namespace phyto {
@@ -142,8 +142,8 @@ std::vector<ContractCheck> check_stage(const std::string& name,
     checks.push_back({promise});
     try {
       trial();
-    } catch (const std::exception& error) {
-      checks.back().fault = error.what();
+    } catch (...) {
+      checks.back().fault = current_cause();
     }
   };
   const auto usual = [&](const Pipeline& stage, int seed) {

@@ -90,24 +90,23 @@ bool still_improving(const std::vector<CurvePoint>& curve) {
 
 TrainingJob::FinishedStage fit_stage(const Pipeline& pipeline, std::size_t index,
                                      const TrainingData& data, const FitContext& context) {
-  const std::string& id = pipeline.spec().stages[index].id;
+  const StageSpec& stage = pipeline.spec().stages[index];
   const Stopwatch watch;
-  try {
-    const Learned learned = dynamic_cast<const LearningStage&>(pipeline.stage(index))
-                                .fit(samples_for(pipeline, index, data.split.training), context);
-    const double seconds =
-        std::max(watch.seconds(), learned.curve.empty() ? 0 : learned.curve.back().seconds);
-    return {to_safetensors(learned.weights),
-            {{"id", id},
-             {"seconds", seconds},
-             {"facts", learned.facts},
-             {"classes", learned.classes},
-             {"still_improving", still_improving(learned.curve)},
-             {"shortcuts", learned.shortcuts},
-             {"curve", curve_rows(id, learned.curve)}}};
-  } catch (const Error& error) {
-    throw Error(fmt::format("stage '{}': {}", id, error.what()));
-  }
+  Learned learned;
+  in_stage(stage, [&] {
+    learned = dynamic_cast<const LearningStage&>(pipeline.stage(index))
+                  .fit(samples_for(pipeline, index, data.split.training), context);
+  });
+  const double seconds =
+      std::max(watch.seconds(), learned.curve.empty() ? 0 : learned.curve.back().seconds);
+  return {to_safetensors(learned.weights),
+          {{"id", stage.id},
+           {"seconds", seconds},
+           {"facts", learned.facts},
+           {"classes", learned.classes},
+           {"still_improving", still_improving(learned.curve)},
+           {"shortcuts", learned.shortcuts},
+           {"curve", curve_rows(stage.id, learned.curve)}}};
 }
 
 struct Fitted {

@@ -45,7 +45,7 @@ TrainingJob::~TrainingJob() {
 std::optional<TrainingJob::FinishedStage> TrainingJob::finished(const std::string& id) const {
   if (!fs::exists(folder_ / (id + ".json"))) return std::nullopt;
   return FinishedStage{read_file(folder_ / (id + ".safetensors")),
-                       Json::parse(read_file(folder_ / (id + ".json")))};
+                       read_json(folder_ / (id + ".json"))};
 }
 
 void TrainingJob::finish(const std::string& id, const FinishedStage& stage) const {

@@ -4,6 +4,7 @@
 #include "engine/core/stopwatch.h"
 #include "engine/io/colour_profile.h"
 #include "engine/io/files.h"
+#include "engine/io/large_photos.h"
 #include "engine/io/photo_decoder.h"
 
 namespace phyto {
@@ -54,7 +55,7 @@ Photo Photo::from_content(std::string content) {
   return photo;
 }
 
-Photo Photo::open(const fs::path& path) { return from_content(read_file(path)); }
+Photo Photo::open(const fs::path& path) { return from_content(read_photo(path)); }
 
 Photo::Photo(const cv::Mat& bgr) : Photo(open_pixels(bgr)) {
   if (bgr.empty() || bgr.type() != CV_8UC3) throw Error("a photo's pixels must be 8-bit BGR");

@@ -1,5 +1,7 @@
 #include "engine/scene/raster.h"
 
+#include <numeric>
+
 #include <opencv2/imgproc.hpp>
 
 namespace phyto {
@@ -61,6 +63,13 @@ cv::Mat Raster::labels_over(const cv::Rect2d& target, cv::Size size) const {
 }
 
 std::vector<int> nearest_sources(int from, int to) { return sources(0, from, to); }
+
+std::vector<int> nearest_edges(int from, int to) {
+  std::vector<int> edges(from + 1);
+  for (const int source : nearest_sources(from, to)) ++edges[source + 1];
+  std::partial_sum(edges.begin(), edges.end(), edges.begin());
+  return edges;
+}
 
 cv::Mat resized(const cv::Mat& picture, cv::Size size) {
   // Halving and then interpolating is several times faster than averaging by a fraction.

@@ -26,6 +26,8 @@ struct Raster {
 
 /// For each of `to` pixels in a line, the one of `from` pixels under its centre.
 std::vector<int> nearest_sources(int from, int to);
+/// For each of `from` pixels, the first of `to` that it is nearest to; and last, `to`.
+std::vector<int> nearest_edges(int from, int to);
 
 /// A picture at another size: averaged when it shrinks, interpolated when it grows.
 cv::Mat resized(const cv::Mat& picture, cv::Size size);
@@ -33,5 +35,9 @@ cv::Mat resized(const cv::Mat& picture, cv::Size size);
 cv::Size scaled(cv::Size2d size, double factor);
 /// `size` reduced, if need be, so that its longer side is `longest`.
 cv::Size fitted(cv::Size size, int longest);
+
+inline std::vector<cv::Point2d> corners_of(const cv::Rect2d& box) {
+  return {box.tl(), {box.br().x, box.y}, box.br(), {box.x, box.br().y}};
+}
 
 }  // namespace phyto

@@ -7,9 +7,9 @@
 #include "engine/core/random.h"
 #include "engine/io/csv.h"
 #include "engine/io/find_photos.h"
+#include "engine/io/records.h"
 #include "engine/metrics/agreement.h"
 #include "engine/report/pictures.h"
-#include "engine/run/records.h"
 #include "engine/trial/statistics.h"
 #include "engine/trial/summary.h"
 

@@ -17,9 +17,9 @@ namespace {
 using Polygon = std::vector<cv::Point>;
 
 // Labelme saves every key again in its own way, so only the names and points count.
-std::string shapes_checksum(const Json& file) {
+std::string shapes_checksum(const nlohmann::json& file) {
   std::string state;
-  for (const Json& shape : file.at("shapes"))
+  for (const auto& shape : file.at("shapes"))
     state += fmt::format("{} {}", shape.at("label").get<std::string>(),
                          shape.at("points").get<std::vector<std::vector<double>>>());
   return checksum(state);
@@ -27,10 +27,10 @@ std::string shapes_checksum(const Json& file) {
 
 // What Phyto noted in a file when it wrote it, and whether the shapes are still those.
 std::pair<Json, bool> provenance(const std::string& content) try {
-  const Json file = Json::parse(content);
-  const Json noted = file.value("phyto", Json::object());
+  const auto file = parse_json(content);
+  const Json noted = file.value("phyto", nlohmann::json::object());
   return {noted, noted.value("shapes", "") == shapes_checksum(file)};
-} catch (const Json::exception&) {
+} catch (const std::exception&) {
   return {Json::object(), false};
 }
 

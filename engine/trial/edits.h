@@ -1,8 +1,8 @@
 #pragma once
 
+#include "engine/io/records.h"
 #include "engine/labels/outlines.h"
 #include "engine/measure/result.h"
-#include "engine/run/records.h"
 #include "engine/scene/scene.h"
 
 /// A user's corrections, which live in the output folder: Labelme files that differ from what Phyto

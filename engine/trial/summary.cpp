@@ -221,7 +221,7 @@ class Trial {
 Json read_run(const fs::path& folder) {
   if (!fs::exists(folder / "run.json"))
     throw Error(folder.string() + " holds no finished run of `phyto analyze`");
-  return Json::parse(read_text(folder / "run.json"));
+  return read_json(folder / "run.json");
 }
 
 TrialSummary summarize_trial(const TrialRequest& request) { return Trial(request).summarize(); }

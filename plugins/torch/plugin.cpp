@@ -9,7 +9,7 @@ void add_items(phyto::Registry& registry) {
   registry.add("cpu", torch_trainer("cpu"));
   registry.add("cuda", torch_trainer("cuda"));
   registry.add("cuda", torch_runtime("cuda"));
-  registry.add("cuda", phyto::Device{require_cuda});
+  registry.add("cuda", phyto::Device{prepare_cuda});
 }
 
 }  // namespace

@@ -41,7 +41,7 @@ cv::Mat textbook_hog(const cv::Mat1b& grey, int cell) {
 BOOST_AUTO_TEST_CASE(unsmoothed_axis_aligned_steerable_hog_is_plain_hog) {
   for (int seed = 0; seed < 5; ++seed) {
     const cv::Mat1b grey = random_picture({48, 32}, CV_8U, seed);
-    const cv::Mat steerable = orientation_histograms(steerable_gradient(grey, 0, 0), {6, 4});
+    const cv::Mat steerable = orientation_histograms(steerable_gradient(grey, {0, 0}), {6, 4});
     const cv::Mat plain = orientation_histograms(plain_gradient(grey), {6, 4});
     BOOST_TEST(difference(normalize_blocks(steerable), normalize_blocks(plain)) < 1e-5);
     BOOST_TEST(cv::norm(steerable, textbook_hog(grey, 8), cv::NORM_RELATIVE | cv::NORM_L2) < 1e-3);
@@ -52,8 +52,8 @@ BOOST_AUTO_TEST_CASE(a_quarter_turn_swaps_the_responses_and_negates_one) {
   const cv::Mat1b grey = random_picture({40, 30}, CV_8U, 7);
   for (const double sigma : {0.0, 1.0, 2.5}) {
     for (const double angle : {0.0, 30.0, -100.0}) {
-      const Responses before = steerable_gradient(grey, sigma, angle);
-      const Responses after = steerable_gradient(grey, sigma, angle + 90);
+      const Responses before = steerable_gradient(grey, {sigma, angle});
+      const Responses after = steerable_gradient(grey, {sigma, angle + 90});
       BOOST_TEST(difference(after.along, before.across) < 1e-3);
       BOOST_TEST(difference(after.across, -before.along) < 1e-3);
     }
@@ -64,7 +64,7 @@ BOOST_AUTO_TEST_CASE(the_response_to_a_ramp_is_its_slope_in_that_direction) {
   cv::Mat1b ramp(30, 30);
   for (int i = 0; i < 900; ++i) ramp(i) = (3 * (i % 30)) + (4 * (i / 30));
   const Responses responses =
-      steerable_gradient(ramp, 2, std::atan2(4, 3) * 180 / std::numbers::pi);
+      steerable_gradient(ramp, {2, std::atan2(4, 3) * 180 / std::numbers::pi});
   BOOST_TEST(responses.along(15, 15) == 10.0F, tolerance(1e-4F));
   BOOST_TEST(std::abs(responses.across(15, 15)) < 1e-3);
 }

@@ -1,5 +1,5 @@
 #include "engine/io/mask_png.h"
-#include "engine/run/records.h"
+#include "engine/io/records.h"
 #include "tests/support/support.h"
 
 using namespace phyto;

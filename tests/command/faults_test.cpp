@@ -61,6 +61,18 @@ BOOST_FIXTURE_TEST_CASE(train_and_bench_carry_on_through_kills_to_the_same_resul
   }
 }
 
+BOOST_FIXTURE_TEST_CASE(ctrl_c_stops_analyze_before_its_last_photo, WithPhotos) {
+  for (int copy = 0; copy < 40; ++copy)
+    fs::copy(folder / "data/photos", folder / fmt::format("data/photos{}", copy));
+  write("stop.sh",
+        "\"$@\" & until [ -e out/masks ] || ! kill -0 $!; do sleep 0.01; done; kill -INT $!; wait "
+        "$!");
+  const Ran ran = phyto("analyze data/photos* -o out", "bash stop.sh");
+  BOOST_TEST(ran.status == 130);
+  BOOST_CHECK(mentions(ran.err, "same command"));
+  BOOST_TEST(!fs::exists(folder / "out/results.csv"));
+}
+
 BOOST_FIXTURE_TEST_CASE(a_full_disk_stops_the_run_and_leaves_nothing_that_looks_whole, WithPhotos) {
   phyto("analyze data/photos -p otsu -o whole");
   for (const int blocks : {1, 40, 120}) {

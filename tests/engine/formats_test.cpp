@@ -41,6 +41,12 @@ BOOST_AUTO_TEST_CASE(damaged_safetensors_give_an_error_or_whole_tensors) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(tensors_cannot_share_their_bytes) {
+  std::string content = to_safetensors({{{"a", Tensor::filled({2})}, {"b", Tensor::filled({2})}}});
+  content.replace(content.find("[8,16]"), 6, "[0, 8]");
+  CHECK_REFUSED(parse_safetensors(content.substr(0, content.size() - 8)), "not a whole");
+}
+
 BOOST_AUTO_TEST_CASE(masks_keep_their_indices_at_any_size) {
   const cv::Mat1b tissue = random_picture({13, 7}, CV_8U, 0) / 128;
   for (const cv::Size size : {cv::Size(13, 7), cv::Size(50, 23)}) {

@@ -150,20 +150,6 @@ BOOST_AUTO_TEST_CASE(labels_drawn_before_the_exif_turn_follow_it) {
                           upright(tissue(), orientation) / 3) == 0);
 }
 
-BOOST_AUTO_TEST_CASE(damaged_labels_are_errors_and_nothing_worse) {
-  save("set/a.png", random_picture(size, CV_8UC3, 0));
-  int refused = 0;
-  for (int seed = 0; seed < 300; ++seed) {
-    std::string text = drawn.dump();
-    cv::RNG random = seeded(seed);
-    text[random(text.size())] = "0e-9[\"x"[random(7)];
-    write("set/a.json", text);
-    refused += refusal([&] { first_truth(folder / "set"); }).starts_with('(') ? 0 : 1;
-  }
-  BOOST_TEST(refused > 100);
-  CHECK_REFUSED(unpack_runs("oooooooooooooooo"), "damaged");
-}
-
 BOOST_AUTO_TEST_CASE(the_check_finds_turned_copies_and_leaks_and_the_split_mends_them) {
   std::string index = "image,label,split,group\n";
   for (std::uint64_t i = 0; i < 12; ++i) {

@@ -10,9 +10,6 @@ namespace phyto {
 class Records;
 class Design;
 
-/// The columns that leaves.csv or results.csv always has.
-const std::vector<std::string>& standard_columns(bool per_leaf);
-
 /// A photo's cells by column name: {"photo": {...}, "leaves": [...], "lesions": [...]}.
 nlohmann::ordered_json to_rows(const Result& result);
 nlohmann::ordered_json error_rows(const std::string& message);

@@ -1,4 +1,4 @@
-#include "engine/run/records.h"
+#include "engine/io/records.h"
 
 #include <fmt/format.h>
 #include <sqlite3.h>

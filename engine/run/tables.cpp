@@ -1,11 +1,11 @@
-#include "engine/report/tables.h"
+#include "engine/run/tables.h"
 
 #include <boost/algorithm/string/trim.hpp>
 #include <fmt/ranges.h>
 
 #include "engine/io/csv.h"
 #include "engine/io/json.h"
-#include "engine/run/records.h"
+#include "engine/io/records.h"
 #include "engine/trial/design.h"
 
 namespace phyto {
@@ -62,16 +62,6 @@ Json rows_of(Json photo) {
 }
 
 }  // namespace
-
-const std::vector<std::string>& standard_columns(bool per_leaf) {
-  static const std::vector<std::string> photo{
-      "image",      "status",  "flags",     "message",      "label",        "confidence",
-      "leaf_count", "leaf_px", "lesion_px", "lesion_count", "severity_pct", "grade"};
-  static const std::vector<std::string> leaf{
-      "image",        "leaf",  "label", "confidence", "leaf_px", "lesion_px", "lesion_count",
-      "severity_pct", "grade", "x",     "y",          "width",   "height"};
-  return per_leaf ? leaf : photo;
-}
 
 Json to_rows(const Result& result) {
   Json photo;

@@ -1,0 +1,61 @@
+#include "engine/io/large_photos.h"
+
+#include <atomic>
+#include <semaphore>
+#include <thread>
+
+#include <boost/interprocess/file_mapping.hpp>
+#include <boost/interprocess/mapped_region.hpp>
+#include <fmt/format.h>
+
+#include "engine/io/files.h"
+#include "engine/io/photo_decoder.h"
+
+namespace phyto {
+namespace {
+
+std::shared_ptr<void> wait_for_turn() {
+  static std::binary_semaphore vacant(1);
+  static std::atomic<std::thread::id> holder;
+  if (holder == std::this_thread::get_id()) return nullptr;
+  vacant.acquire();
+  holder = std::this_thread::get_id();
+  return {nullptr, [](void* /*nothing*/) {
+            holder = std::thread::id();
+            vacant.release();
+          }};
+}
+
+}  // namespace
+
+void check_pixel_limit(double width, double height) {
+  if (std::isnan(width * height) || width * height > 250e6)
+    throw Error(fmt::format("{} x {} pixels is over the limit of 250 megapixels; reduce it", width,
+                            height));
+}
+
+std::shared_ptr<void> take_turn(double width, double height) {
+  check_pixel_limit(width, height);
+  return width * height > 64e6 ? wait_for_turn() : nullptr;
+}
+
+std::shared_ptr<void> take_turn(const fs::path& photo) {
+  std::error_code left_to_the_reader;
+  const std::uintmax_t bytes = fs::file_size(photo, left_to_the_reader);
+  if (bytes <= 100'000'000 || bytes > most_file_bytes) return nullptr;
+  std::shared_ptr<void> turn = wait_for_turn();
+  namespace mapping = boost::interprocess;
+  const mapping::mapped_region content(mapping::file_mapping(photo.c_str(), mapping::read_only),
+                                       mapping::read_only);
+  const cv::Size2d size =
+      declared_size({static_cast<const char*>(content.get_address()), content.get_size()});
+  check_pixel_limit(size.width, size.height);
+  return turn;
+}
+
+std::string read_photo(const fs::path& photo) {
+  const std::shared_ptr<void> turn = take_turn(photo);
+  return read_file(photo);
+}
+
+}  // namespace phyto

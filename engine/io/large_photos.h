@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+/// The limit on a photo's pixels, and the turns that keep large ones from filling the memory.
+namespace phyto {
+
+/// Throws Error over 250 megapixels.
+void check_pixel_limit(double width, double height);
+
+/// Checks the limit. While the result for a photo of over 64 megapixels lives, other threads wait
+/// here with theirs.
+[[nodiscard]] std::shared_ptr<void> take_turn(double width, double height);
+
+/// Likewise for a file of over 100 MB, by its header alone, before it is read.
+[[nodiscard]] std::shared_ptr<void> take_turn(const std::filesystem::path& photo);
+/// The content of a photo's file, once it has had its turn.
+std::string read_photo(const std::filesystem::path& photo);
+
+}  // namespace phyto
