@@ -84,10 +84,11 @@ ExitStatus run(Invocation& call) {
   if (call.has("add") && (call.has("slurm") || call.has("shard")))
     throw Error("shards cannot --add; give all of the photos instead");
   if (call.has("slurm")) {
+    const FoundPhotos photos = find_photos(request.inputs);
     return submit_to_slurm("analyze", call, [&](const fs::path& folder, const Shard& shard) {
       request.shard = shard;
       Json stored = read_shard(folder);
-      const Json job = job_of(pipeline, request);
+      const Json job = job_of(pipeline, request, photos);
       return stored["job"] == job["job"] && stored["photo_times"] == job["photo_times"];
     });
   }

@@ -30,6 +30,7 @@ ExitStatus merge(Invocation& call) {
     words.insert(words.end(), {"--plugin", fs::absolute(plugin)});
   words.insert(words.end(), {"-o", output});
   if (call.has("overwrite")) words.emplace_back("--overwrite");
+  if (call.has("threads")) words.push_back(fmt::format("--threads={}", call.get<int>("threads")));
   std::vector<fs::path> parts;
   std::ranges::transform(shards, std::back_inserter(parts),
                          [](const Json& shard) { return shard["folder"].get<fs::path>(); });
@@ -101,6 +102,7 @@ ExitStatus submit_to_slurm(const std::string& command, const Invocation& call,
     if (!is_finished(folder, {i, count})) unfinished.push_back(i);
   }
   if (call.has("overwrite")) merging.emplace_back("--overwrite");
+  if (call.has("threads")) merging.push_back(fmt::format("--threads={}", call.get<int>("threads")));
   for (const std::string& plugin : call.get<Words>("plugin"))
     merging.insert(merging.end(), {"--plugin", plugin});
   std::string jobs;
@@ -138,6 +140,7 @@ Command merge_command() {
                 add("output,o", po::value<std::string>()->value_name("DIR")->required(),
                     "the folder for the results");
                 add("overwrite", "replace an earlier run in DIR");
+                declare_threads(add);
               },
           .run = merge};
 }

@@ -17,8 +17,7 @@ po::options_description options_for(const Command& command) {
   if (command.runs_pipeline) {
     add("set", po::value<Words>()->value_name("STAGE.OPTION=VALUE"),
         "override one option; may be repeated");
-    add("threads", po::value<int>()->value_name("N"),
-        "the whole thread budget (default: every core)");
+    declare_threads(add);
     add("device", po::value<std::string>()->value_name("NAME")->default_value("cpu"),
         "cpu, or cuda for an NVIDIA GPU");
   }
@@ -48,6 +47,11 @@ Invocation parse(const Words& words, const po::options_description& options) try
 }
 
 }  // namespace
+
+void declare_threads(po::options_description_easy_init add) {
+  add("threads", po::value<int>()->value_name("N"),
+      "the whole thread budget (default: every core)");
+}
 
 Words Invocation::arguments_without(const std::set<std::string>& left_out) const {
   Words words;

@@ -63,12 +63,13 @@ struct Command {
   ExitStatus (*run)(Invocation& invocation) = nullptr;
 };
 
+void declare_threads(po::options_description_easy_init add);
 void declare_budget(po::options_description_easy_init add);
 
-/// What a comparison's folder does not record of its command. They say where to write and which
-/// code to run, which a folder that `merge` reads must not decide.
-inline const std::set<std::string> unrecorded_options{"output", "shard",  "overwrite",
-                                                      "slurm",  "sbatch", "plugin"};
+/// What a comparison's folder does not record of its command. They say where to write and what
+/// to run it with, which a folder that `merge` reads must not decide.
+inline const std::set<std::string> unrecorded_options{"output", "shard",  "overwrite", "slurm",
+                                                      "sbatch", "plugin", "threads"};
 
 void declare_cluster(po::options_description_easy_init add);
 /// Submits the unfinished shards of a command as a job array, and their merge after them.

@@ -137,6 +137,7 @@ std::vector<CsvRow> read_csv(const fs::path& path, const std::vector<std::string
 std::string csv_cell(const Json& value) {
   if (value.is_string()) return csv_text(value.get_ref<const std::string&>());
   if (value.is_boolean()) return value == true ? "TRUE" : "FALSE";
+  if (value.is_number_integer()) return std::to_string(value.get<std::int64_t>());
   if (!value.is_number_float()) return value.is_null() ? "" : value.dump();
   const double number = value;
   return std::abs(number) < 1e5 ? fmt::format("{:.6g}", number) : fmt::format("{:.0f}", number);

@@ -85,9 +85,12 @@ void Records::erase(const std::string& image) {
   execute("DELETE FROM photos WHERE image = ?", {image});
 }
 
-void Records::for_each(const std::function<void(const Record&)>& visit) const {
-  execute("SELECT * FROM photos ORDER BY image", {},
-          [&](const Row& row) { visit({row[0], row[1], row[2], row[3]}); });
+void Records::for_each(Rows rows, const std::function<void(const Record&)>& visit) const {
+  constexpr std::array columns{"'{}'", "json_remove(rows, '$.lesions')", "rows"};
+  execute(fmt::format("SELECT image, source, content, {} FROM photos ORDER BY image",
+                      columns.at(static_cast<std::size_t>(rows)))
+              .c_str(),
+          {}, [&](const Row& row) { visit({row[0], row[1], row[2], row[3]}); });
 }
 
 }  // namespace phyto

@@ -38,8 +38,11 @@ class Records {
   /// Takes over all the records of another file, in one step.
   void absorb(const fs::path& other);
   void erase(const std::string& image);
+
+  /// How much of `rows` to fetch. The lesions are most of it.
+  enum class Rows : std::uint8_t { none, without_lesions, all };
   /// In the order of their names, one at a time. `visit` must not use this object.
-  void for_each(const std::function<void(const Record&)>& visit) const;
+  void for_each(Rows rows, const std::function<void(const Record&)>& visit) const;
 
  private:
   using Row = std::vector<std::string>;

@@ -58,7 +58,7 @@ std::string run_report(const Records& records, const Json& about) {
   std::map<std::string, int> grades;
   std::map<std::string, int> labels;
   std::array<int, 4> by_urgency{};
-  records.for_each([&](const Record& record) {
+  records.for_each(Records::Rows::without_lesions, [&](const Record& record) {
     const Json photo = Json::parse(record.rows).at("photo");
     ++by_urgency.at(urgency(photo));
     if (const std::string grade = photo.value("grade", ""); !grade.empty()) ++grades[grade];

@@ -58,8 +58,7 @@ Design design_of(const Json& about) {
 
 }  // namespace
 
-Json job_of(const Pipeline& pipeline, const AnalyzeRequest& request) {
-  const FoundPhotos photos = find_photos(request.inputs);
+Json job_of(const Pipeline& pipeline, const AnalyzeRequest& request, const FoundPhotos& photos) {
   std::string job =
       fmt::format("{} {} {} {} {}", pipeline.fingerprint(), request.pictures, request.labelme,
                   request.metadata.filename().string(), request.pattern);
@@ -86,7 +85,7 @@ AnalyzeSummary analyze(const Pipeline& pipeline, const AnalyzeRequest& request,
   design_of(about);  // Refuses bad metadata before any photo is read.
   const Edits edits(request.output);
   if (request.shard) {
-    about.update(job_of(pipeline, request));
+    about.update(job_of(pipeline, request, photos));
     const std::vector<std::string> all = std::exchange(photos.names, {});
     for (std::size_t i = request.shard->index; i < all.size(); i += request.shard->count)
       photos.names.push_back(all[i]);
@@ -120,11 +119,8 @@ AnalyzeSummary publish_run(const Records& records, Json about, const fs::path& f
                            const Stopwatch& watch) {
   AnalyzeSummary summary{.reused = about.value("reused", 0), .pictures = about.at("pictures")};
   Design design = design_of(about);
-  records.for_each([&](const Record& record) {
-    const Json rows =
-        Json::parse(record.rows, [](int depth, Json::parse_event_t event, const Json& key) {
-          return depth > 1 || event != Json::parse_event_t::key || key != "lesions";
-        });
+  records.for_each(Records::Rows::without_lesions, [&](const Record& record) {
+    const Json rows = Json::parse(record.rows);
     design.meet(record.image, rows);
     if (rows.at("photo").at("status") == "error")
       summary.failures.push_back(record.image + ": " + rows["photo"].value("message", ""));

@@ -2,6 +2,7 @@
 
 #include "engine/core/progress.h"
 #include "engine/core/stopwatch.h"
+#include "engine/io/find_photos.h"
 #include "engine/io/json.h"
 #include "engine/io/records.h"
 #include "engine/pipeline/pipeline.h"
@@ -37,7 +38,7 @@ AnalyzeSummary analyze(const Pipeline& pipeline, const AnalyzeRequest& request,
                        const Progress& progress = no_progress);
 
 /// What a shard's `run.json` says of its job: it changes with the pipeline, options and photos.
-Json job_of(const Pipeline& pipeline, const AnalyzeRequest& request);
+Json job_of(const Pipeline& pipeline, const AnalyzeRequest& request, const FoundPhotos& photos);
 
 /// Writes the tables and the report, and last `run.json`, which is `about` with the totals.
 AnalyzeSummary publish_run(const Records& records, Json about, const fs::path& folder,

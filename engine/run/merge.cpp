@@ -83,13 +83,15 @@ AnalyzeSummary merge_runs(const std::vector<Json>& shards, const fs::path& outpu
       throw Error("the merged run needs a folder of its own");
     const Records part(shard["folder"].get<fs::path>() / records_file);
     photos.root = part.fact("root");
-    part.for_each([&](const Record& record) { photos.names.push_back(record.image); });
+    part.for_each(Records::Rows::none,
+                  [&](const Record& record) { photos.names.push_back(record.image); });
   }
   std::ranges::sort(photos.names);
   const auto records =
       open_output(output, photos, about.at("pipeline").at("fingerprint"), overwrite);
   // A photo that has failed since the last merge has no pictures to replace its old ones.
-  records->for_each([&](const Record& record) { remove_pictures(output, record.image); });
+  records->for_each(Records::Rows::none,
+                    [&](const Record& record) { remove_pictures(output, record.image); });
   Timings timings;
   for (const Json& shard : shards) {
     records->absorb(shard["folder"].get<fs::path>() / records_file);

@@ -45,7 +45,7 @@ std::unique_ptr<Records> open_output(const fs::path& folder, const FoundPhotos& 
   };
   std::vector<std::string> outdated;
   std::map<std::string, std::string> renamed;
-  records->for_each([&](const Record& record) {
+  records->for_each(Records::Rows::none, [&](const Record& record) {
     // With another input folder beside the first, the same photo has a longer name.
     const std::string name =
         fs::path(record.source).lexically_relative(photos.root).generic_string();
@@ -87,7 +87,7 @@ std::unique_ptr<Records> open_output(const fs::path& folder, const FoundPhotos& 
 std::vector<fs::path> earlier_photos(const fs::path& folder) {
   std::vector<fs::path> photos;
   if (!fs::exists(folder / records_file)) return photos;
-  Records(folder / records_file).for_each([&](const Record& record) {
+  Records(folder / records_file).for_each(Records::Rows::none, [&](const Record& record) {
     if (fs::exists(record.source)) photos.emplace_back(record.source);
   });
   return photos;

@@ -3,6 +3,8 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <fmt/ranges.h>
 
+#include "engine/core/interrupt.h"
+#include "engine/core/parallel.h"
 #include "engine/io/csv.h"
 #include "engine/io/json.h"
 #include "engine/io/records.h"
@@ -42,14 +44,15 @@ class Table {
     file_.stream() << fmt::format("{}\n", fmt::join(header, ","));
   }
 
-  void add(const std::string& image, const Json& row) {
-    std::string line = csv_text(image);
+  std::string line(const std::string& image, const Json& row) const {
+    std::string text = csv_text(image);
     for (std::size_t i = 1; i < columns_.size(); ++i) {
-      line += ',';
-      if (const auto cell = row.find(columns_[i]); cell != row.end()) line += csv_cell(*cell);
+      text += ',';
+      if (const auto cell = row.find(columns_[i]); cell != row.end()) text += csv_cell(*cell);
     }
-    file_.stream() << line << '\n';
+    return text + '\n';
   }
+  void add(const std::string& lines) { file_.stream() << lines; }
   void commit() { file_.commit(); }
 
  private:
@@ -107,14 +110,34 @@ std::map<std::string, int> write_tables(const Records& records, const Json& adde
   Table lesions(folder / "lesions.csv",
                 {"image", "leaf", "lesion", "lesion_px", "x", "y", "width", "height"});
   std::map<std::string, int> statuses{{"ok", 0}, {"no_leaf", 0}, {"error", 0}};
-  records.for_each([&](const Record& record) {
-    Json rows = Json::parse(record.rows);
-    design.add_to(rows, record.image);
-    ++statuses[rows.at("photo").at("status")];
-    photos.add(record.image, rows.at("photo"));
-    for (const Json& row : rows.at("leaves")) leaves.add(record.image, row);
-    for (const Json& row : rows.at("lesions")) lesions.add(record.image, row);
+  std::vector<Record> batch;
+  const auto write_batch = [&] {
+    stop_if_requested();
+    struct Lines {
+      std::string status, photo, leaves, lesions;
+    };
+    std::vector<Lines> all(batch.size());
+    parallel_for(batch.size(), [&](std::size_t i) {
+      const std::string& image = batch[i].image;
+      Json rows = Json::parse(batch[i].rows);
+      design.add_to(rows, image);
+      all[i] = {rows.at("photo").at("status"), photos.line(image, rows.at("photo"))};
+      for (const Json& row : rows.at("leaves")) all[i].leaves += leaves.line(image, row);
+      for (const Json& row : rows.at("lesions")) all[i].lesions += lesions.line(image, row);
+    });
+    for (const Lines& lines : all) {
+      ++statuses[lines.status];
+      photos.add(lines.photo);
+      leaves.add(lines.leaves);
+      lesions.add(lines.lesions);
+    }
+    batch.clear();
+  };
+  records.for_each(Records::Rows::all, [&](const Record& record) {
+    batch.push_back(record);
+    if (batch.size() == 512) write_batch();
   });
+  write_batch();
   for (Table* table : {&lesions, &leaves, &photos}) table->commit();
   return statuses;
 }

@@ -18,11 +18,11 @@ done
 phyto stages
 phyto stages --check my-stage
 phyto stages --check my-learning
-phyto bench my-{stage,learning,network}/pipeline.toml --data "$samples" -o comparison --steps 60
+phyto bench my-{stage,learning,network}/pipeline.toml --data "$samples" -o comparison --steps 200
 cp comparison/results.csv before.csv
 sed -i 's/green < below_/green > below_/' my-stage/my-stage.cpp
 cmake --build my-stage/build
-phyto bench my-{stage,learning,network}/pipeline.toml --data "$samples" -o comparison --steps 60
+phyto bench my-{stage,learning,network}/pipeline.toml --data "$samples" -o comparison --steps 200
 
 source prefix/share/bash-completion/completions/phyto
 COMP_WORDS=(phyto analyze --no-) COMP_CWORD=2
