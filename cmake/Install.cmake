@@ -1,14 +1,21 @@
 include(CMakePackageConfigHelpers)
 
-set_target_properties(phyto_engine PROPERTIES INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON)
+# The same in the build tree, where CMake would pad the path with empty entries. The loader takes
+# those for the working folder, and would run any library that came with the photos.
+function(finds_libraries_in folder)
+  set_target_properties(${ARGN} PROPERTIES
+    INSTALL_RPATH "$ORIGIN/${folder}" INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
+endfunction()
+
+finds_libraries_in(. phyto_engine)
 install(TARGETS phyto phyto-manifest phyto_engine phyto_graph
   RUNTIME DESTINATION bin LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
-set_target_properties(phyto phyto-manifest PROPERTIES INSTALL_RPATH "$ORIGIN/../lib" INSTALL_RPATH_USE_LINK_PATH ON)
+finds_libraries_in(../lib phyto phyto-manifest)
 foreach(plugin classical cuda deep markers onnx torch)
   if(NOT TARGET ${plugin}_plugin)
     continue()
   endif()
-  set_target_properties(${plugin}_plugin PROPERTIES INSTALL_RPATH "$ORIGIN/.." INSTALL_RPATH_USE_LINK_PATH ON)
+  finds_libraries_in(.. ${plugin}_plugin)
   install(TARGETS ${plugin}_plugin LIBRARY DESTINATION lib/phyto)
   install(FILES ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/phyto/${plugin}.json DESTINATION lib/phyto)
 endforeach()

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <filesystem>
+#include <limits>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <nlohmann/json.hpp>
 
@@ -28,6 +30,23 @@ using Json = nlohmann::ordered_json;
 nlohmann::json parse_json(std::string_view text);
 /// Likewise, keeping the order of the keys. The Error names the file.
 Json read_json(const std::filesystem::path& file);
+
+/// Throws for a number that `Whole` cannot hold, which the library's own `get` would cast.
+template <class Whole, class AnyJson>
+Whole whole(const AnyJson& json) {
+  using Limits = std::numeric_limits<Whole>;
+  if (const auto number = json.template get<long double>();
+      number < Limits::min() || number > Limits::max())
+    throw AnyJson::out_of_range::create(406, json.dump() + " is out of range", nullptr);
+  return json.template get<Whole>();
+}
+template <class Whole, class AnyJson>
+std::vector<Whole> wholes(const AnyJson& array) {
+  std::vector<Whole> numbers;
+  for (const AnyJson& number : array.template get_ref<const typename AnyJson::array_t&>())
+    numbers.push_back(whole<Whole>(number));
+  return numbers;
+}
 
 /// File names need not be UTF-8, and must not stop a run. With no indent, there is no line end.
 inline std::string to_text(const Json& json, int indent = 2) {

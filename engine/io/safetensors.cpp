@@ -22,8 +22,9 @@ void require(bool condition) {
 // `unclaimed` keeps tensors that share their bytes from making a small file fill the memory.
 Tensor read_tensor(const nlohmann::json& entry, int type, std::string_view data,
                    std::size_t& unclaimed) {
-  const auto [begin, end] = entry.at("data_offsets").get<std::pair<std::size_t, std::size_t>>();
-  const auto shape = entry.at("shape").get<Dims>();
+  const auto begin = whole<std::size_t>(entry.at("data_offsets").at(0));
+  const auto end = whole<std::size_t>(entry.at("data_offsets").at(1));
+  const Dims shape = wholes<Dims::value_type>(entry.at("shape"));
   double bytes = CV_ELEM_SIZE(type);  // A double, which a damaged shape cannot overflow.
   for (const auto side : shape) {
     require(side >= 0);

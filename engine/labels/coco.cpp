@@ -1,8 +1,7 @@
 // COCO's JSON: polygons, run lengths as numbers or packed into text, and bare boxes.
 
-#include <nlohmann/json.hpp>
-
 #include "engine/core/error.h"
+#include "engine/io/json.h"
 #include "engine/io/large_photos.h"
 #include "engine/labels/readers.h"
 
@@ -10,8 +9,8 @@ namespace phyto {
 namespace {
 
 std::vector<cv::Rect> run_pixels(const nlohmann::json& runs, cv::Size2d canvas) {
-  const int height = runs.at("size").at(0);
-  const int width = runs.at("size").at(1);
+  const int height = whole<int>(runs.at("size").at(0));
+  const int width = whole<int>(runs.at("size").at(1));
   if (height < 1 || width < 1 || cv::Size2d(width, height) != canvas)
     throw Error("a run-length mask has another size than its photo");
   check_pixel_limit(width, height);
@@ -20,8 +19,8 @@ std::vector<cv::Rect> run_pixels(const nlohmann::json& runs, cv::Size2d canvas) 
   const std::int64_t total = std::int64_t{height} * width;
   std::int64_t place = 0;
   bool inside = false;
-  for (const std::int64_t length : counts.is_string() ? unpack_runs(counts.get<std::string>())
-                                                      : counts.get<std::vector<std::int64_t>>()) {
+  for (const std::int64_t length :
+       counts.is_string() ? unpack_runs(counts.get<std::string>()) : wholes<std::int64_t>(counts)) {
     if (length < 0 || length > total - place) throw Error("a run-length mask is damaged");
     const std::int64_t end = place + length;
     while (inside && place < end) {

@@ -45,7 +45,7 @@ std::vector<cv::Rect> mask_pixels(const std::string& png, cv::Point corner) {
 Region to_region(const nlohmann::json& shape) {
   const auto given = [&](const char* key) { return shape.contains(key) && !shape[key].is_null(); };
   Region region{.name = shape.at("label"),
-                .group = given("group_id") ? shape["group_id"].get<int>() : -1};
+                .group = given("group_id") ? whole<int>(shape["group_id"]) : -1};
   Points points;
   for (const auto& point : shape.at("points")) {
     points.emplace_back(point.at(0).get<double>(), point.at(1).get<double>());

@@ -30,7 +30,7 @@ ModelFolder::ModelFolder(fs::path folder) : folder_(std::move(folder)) {
   }
   try {
     const Json manifest = about();
-    if (const int found = manifest.at("format"); found > format) {
+    if (const int found = whole<int>(manifest.at("format")); found > format) {
       throw Error(
           fmt::format("the model {} has format {}, and this Phyto reads up to {}; update Phyto",
                       folder_.string(), found, format));

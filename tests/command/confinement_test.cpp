@@ -97,4 +97,11 @@ BOOST_AUTO_TEST_CASE(a_shard_cannot_redirect_its_merge_or_start_anything) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(no_library_is_loaded_from_the_working_folder) {
+  for (const char* name : {"libc.so.6", "libstdc++.so.6", "libjpeg.so.8", "libdnnl.so.3"})
+    write(name, "the loader would stop at this");
+  const Ran ran = confined("analyze data/photos/rust_01.jpg");
+  BOOST_TEST(ran.status == 0, ran.err);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
