@@ -61,7 +61,7 @@ struct Learning {
   double dice = 0;  ///< The weight of the Dice loss of the last class.
   /// Instead of all of the above losses, the sparse-filtering objective of the output maps.
   bool sparse_filtering = false;
-  std::optional<bool> bfloat16 = false;  ///< On a CPU. If unset, where it is faster.
+  std::optional<bool> bfloat16 = false;  ///< If unset, where it is faster.
 };
 
 /// A network in training. For one thread, though it uses many.

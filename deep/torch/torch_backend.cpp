@@ -15,7 +15,8 @@ namespace phyto::deep {
 namespace {
 
 // Emulated bfloat16 is many times slower than float.
-bool has_bfloat16() {
+bool has_bfloat16(at::Device device) {
+  if (device.is_cuda()) return at::detail::getCUDAHooks().supportsBFloat16ConvolutionWithCuDNNv8();
 #ifdef __x86_64__
   return __builtin_cpu_supports("avx512bf16") != 0;
 #else
@@ -25,13 +26,19 @@ bool has_bfloat16() {
 
 class Autocast {
  public:
-  explicit Autocast(bool enabled) { at::autocast::set_autocast_enabled(at::kCPU, enabled); }
+  Autocast(at::Device device, bool enabled) : type_(device.type()) {
+    at::autocast::set_autocast_dtype(type_, at::kBFloat16);
+    at::autocast::set_autocast_enabled(type_, enabled);
+  }
   Autocast(const Autocast&) = delete;
   Autocast& operator=(const Autocast&) = delete;
   ~Autocast() {
-    at::autocast::set_autocast_enabled(at::kCPU, false);
+    at::autocast::set_autocast_enabled(type_, false);
     at::autocast::clear_cache();
   }
+
+ private:
+  at::DeviceType type_;
 };
 
 class TorchRunner : public Runner {
@@ -80,7 +87,7 @@ class TorchLearner : public Learner {
     at::manual_seed(seed);
     at::Tensor output;
     {
-      const Autocast autocast(learning_.bfloat16.value_or(has_bfloat16()));
+      const Autocast autocast(device_, learning_.bfloat16.value_or(has_bfloat16(device_)));
       output =
           forward(graph_, weights_, maps_to_torch(batch.images, device_), {graph_.output}, true)[0];
     }

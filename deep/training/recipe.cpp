@@ -53,7 +53,7 @@ std::vector<Option> Recipe::options() {
        {{0, 5}}},
       {"train_precision",
        "auto",
-       "On a CPU; `auto` is bfloat16 with AVX512-BF16, else float32.",
+       "`auto` is bfloat16 on a CPU with AVX512-BF16 and on a GPU from Ampere on, else float32.",
        {},
        {"auto", "float32", "bfloat16"}},
   };

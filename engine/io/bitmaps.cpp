@@ -20,16 +20,33 @@ Error unreadable() {
       "again from its source"};
 }
 
-cv::Size2d png_size(std::string_view content, PhotoHeader& header) {
-  const auto number = [&](std::size_t place) -> double {
-    return boost::endian::load_big_u32(reinterpret_cast<const uchar*>(&content[place]));
-  };
-  for (std::size_t chunk = 8; chunk + 17 < content.size() && content.substr(chunk + 4, 4) != "IDAT";
-       chunk += 12 + static_cast<std::size_t>(number(chunk))) {
-    if (content.substr(chunk + 4, 4) == "pHYs" && content[chunk + 16] == 1)
-      header.dots_per_inch = std::round(number(chunk + 8) * 0.0254);
+bool is_png(std::string_view content) { return content.starts_with("\x89PNG"); }
+
+std::size_t png_number(std::string_view content, std::size_t place) {
+  return boost::endian::load_big_u32(reinterpret_cast<const uchar*>(&content[place]));
+}
+
+// Visits the type and data of each chunk before the first of type `last`.
+template <class Visit>
+void for_each_png_chunk(std::string_view content, std::string_view last, const Visit& visit) {
+  constexpr std::size_t frame = 12;
+  for (content.remove_prefix(8); content.size() >= 8 && content.substr(4, 4) != last;) {
+    const std::size_t length = png_number(content, 0);
+    if (frame + length > content.size()) throw unreadable();
+    visit(content.substr(4, 4), content.substr(8, length));
+    content.remove_prefix(frame + length);
   }
-  return {number(16), number(20)};
+}
+
+cv::Size2d png_size(std::string_view content, PhotoHeader& header) {
+  const auto number = [](std::string_view data, std::size_t place) {
+    return static_cast<double>(png_number(data, place));
+  };
+  for_each_png_chunk(content, "IDAT", [&](std::string_view type, std::string_view data) {
+    if (type == "pHYs" && data.size() == 9 && data[8] == 1)
+      header.dots_per_inch = std::round(number(data, 0) * 0.0254);
+  });
+  return {number(content, 16), number(content, 20)};
 }
 
 cv::Size2d tiff_size(std::string_view content, PhotoHeader& header) {
@@ -62,7 +79,7 @@ cv::Size2d tiff_size(std::string_view content, PhotoHeader& header) {
 cv::Size2d read_header(std::string_view content, PhotoHeader& header) {
   const auto* bytes = reinterpret_cast<const uchar*>(content.data());
   if (content.size() < 26) throw unreadable();
-  if (content.starts_with("\x89PNG")) return png_size(content, header);
+  if (is_png(content)) return png_size(content, header);
   if (content.starts_with("II") || content.starts_with("MM")) return tiff_size(content, header);
   if (content.starts_with("BM"))
     return {std::fabs(boost::endian::load_little_s32(bytes + 18)),
@@ -83,6 +100,8 @@ std::unique_ptr<PhotoDecoder> open_bitmap(std::string content) {
   PhotoHeader header;
   const cv::Size2d size = read_header(content, header);
   std::shared_ptr<void> turn = take_turn(size.width, size.height);
+  // OpenCV sets aside as much memory as a chunk claims.
+  if (is_png(content)) for_each_png_chunk(content, "IEND", [](auto... /*chunk*/) {});
   std::vector<int> kinds;
   std::vector<cv::Mat> blocks;
   const cv::Mat pixels =

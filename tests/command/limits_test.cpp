@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <sys/resource.h>
 #include <tiffio.h>
 
 #include "tests/support/support.h"
@@ -50,6 +51,20 @@ BOOST_AUTO_TEST_CASE(photos_past_the_limits_are_refused_unread_and_the_rest_are_
   BOOST_CHECK(mentions(rows[1].text("message"), "limit of 1000 MB"));
   for (std::size_t i = 2; i < rows.size(); ++i)
     BOOST_CHECK(mentions(rows[i].text("message"), "250 megapixels"));
+}
+
+BOOST_AUTO_TEST_CASE(a_part_that_claims_gigabytes_is_damage_and_gets_no_memory) {
+  std::string png = encoded(samples::draw({}).photo, ".png");
+  write("in/a.png", png.replace(png.find("IDAT") - 4, 1, "\xC5"));
+  const auto peak_kb = [] {
+    rusage usage{};
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return usage.ru_maxrss;
+  };
+  const auto before = peak_kb();
+  BOOST_TEST(phyto("analyze in -p otsu -o out").status == 1);
+  BOOST_TEST(peak_kb() <= std::max(before, 1'000'000L));
+  BOOST_CHECK(mentions(table("out/results.csv").at(0).text("message"), "damaged"));
 }
 
 BOOST_AUTO_TEST_CASE(large_photos_wait_their_turn) {

@@ -100,15 +100,19 @@ BOOST_AUTO_TEST_CASE(every_named_network_runs_and_learns_alike,
     // The two devices draw other random numbers.
     for (Node& node : network.graph.nodes) node.rate = 0;
     for (const auto optimizer : {Learning::Optimizer::adam, Learning::Optimizer::sgd}) {
-      const auto third_loss = [&](const std::string& device) {
-        const auto learner = registry().get<Trainer>(device).open(
-            network.graph, weights, {.optimizer = optimizer, .dice = 1});
+      const auto third_loss = [&](const std::string& device, std::optional<bool> bfloat16) {
+        Learning learning{.optimizer = optimizer, .dice = 1};
+        learning.bfloat16 = bfloat16;
+        const auto learner = registry().get<Trainer>(device).open(network.graph, weights, learning);
         double loss = 0;
         for (int step = 0; step < 3; ++step)
           loss = learner->step(leaves_for(network, 3), 1e-3, step, 0);
         return loss;
       };
-      BOOST_TEST(std::abs(third_loss(gpu) - third_loss("cpu")) < 0.02, network.name);
+      const double expected = third_loss("cpu", false);
+      BOOST_TEST(std::abs(third_loss(gpu, false) - expected) < 0.02, network.name);
+      BOOST_TEST(std::abs(third_loss(gpu, std::nullopt) - expected) < 0.1,
+                 network.name << " in the default precision");
     }
   }
 }
