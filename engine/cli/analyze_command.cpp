@@ -6,7 +6,6 @@
 #include "engine/cli/terminal.h"
 #include "engine/core/names.h"
 #include "engine/run/merge.h"
-#include "engine/run/output_folder.h"
 
 namespace phyto::cli {
 namespace {
@@ -75,6 +74,7 @@ ExitStatus run(Invocation& call) {
                          .output = call.get("output"),
                          .pictures = !call.has("no-pictures"),
                          .overwrite = call.has("overwrite"),
+                         .add = call.has("add"),
                          .pipeline_name = call.get("pipeline"),
                          .device = call.get("device"),
                          .labelme = call.has("labelme"),
@@ -92,8 +92,6 @@ ExitStatus run(Invocation& call) {
       return stored["job"] == job["job"] && stored["photo_times"] == job["photo_times"];
     });
   }
-  if (call.has("add"))
-    std::ranges::copy(earlier_photos(request.output), std::back_inserter(request.inputs));
   return print_summary(analyze(pipeline, request, terminal_progress()), request.output);
 }
 

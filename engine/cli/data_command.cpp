@@ -64,6 +64,9 @@ ExitStatus split(Invocation& call) {
                            call.get<double>("val"), call.get<double>("test")};
   if (std::ranges::min(shares) < 0 || !std::isnormal(shares[0]))
     throw Error("--val and --test must be 0 or more, and under 100 together");
+  if (std::ranges::any_of(shares, [](double share) { return share > 0 && share < 1; }))
+    throw Error(
+        "--val and --test are percentages, and each part needs at least 1: for a fifth, write 20");
   Examples examples = read_dataset(source, call.roles());
   group_duplicates(examples, find_duplicates(examples));
   const std::vector<std::size_t> parts = stratified_parts(examples, shares, call.get<int>("seed"));

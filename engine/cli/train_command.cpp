@@ -37,8 +37,12 @@ ExitStatus run(Invocation& call) {
     data.add(fs::canonical(path).filename(), dataset, request.seed);
   }
   const Json figures = train(pipeline, data, request, terminal_progress());
-  fmt::print("On the validation photos:\n");
-  print_figures(figures);
+  if (data.split.validation.empty()) {
+    fmt::print("No photos were kept for validation; `phyto eval` scores the model on others.\n");
+  } else {
+    fmt::print("On the validation photos:\n");
+    print_figures(figures);
+  }
   fmt::print("\nModel: {}\n", request.output.string());
   return figures.at("failed") == 0 ? all_done : some_failed;
 }

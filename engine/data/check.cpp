@@ -5,7 +5,9 @@
 #include "engine/core/error.h"
 #include "engine/core/interrupt.h"
 #include "engine/core/parallel.h"
+#include "engine/core/random.h"
 #include "engine/data/truth.h"
+#include "engine/io/find_photos.h"
 #include "engine/measure/measure.h"
 #include "engine/report/pictures.h"
 
@@ -44,9 +46,46 @@ Inspection inspect(const Example& example, bool for_sheet) try {
   const Scene scene = truth.as_scene(photo);
   found.overlay =
       draw_overlay(scene, Measurer(Options(measure_options())).measure(scene), cell_side);
+  write_label(found.overlay, fs::path(example.name).filename(), {0, found.overlay.rows});
   return found;
 } catch (const Error& error) {
   return {example.name + ": " + error.what()};
+}
+
+// Each class in turn, at random within it.
+std::set<std::size_t> choose_for_sheet(const Examples& examples) {
+  std::map<std::string, int> seen;
+  std::multimap<int, std::size_t> by_turn;
+  for (const int i : shuffled(examples.size(), seeded(0)))
+    by_turn.emplace(seen[examples[i].label]++, i);
+  std::set<std::size_t> chosen;
+  for (const auto& [turn, i] : by_turn) {
+    if (chosen.size() < sheet_photos) chosen.insert(i);
+  }
+  return chosen;
+}
+
+// Such as those that were added to a folder after its index was written.
+std::vector<fs::path> unlisted_photos(const Examples& examples) {
+  std::set<fs::path> folders;
+  std::set<fs::path> listed;
+  for (const Example& example : examples) {
+    folders.insert(fs::absolute(example.image).parent_path().lexically_normal());
+    for (const fs::path& file :
+         {example.image, example.mask, example.leaf_mask, example.lesion_mask,
+          example.drawn.outlines ? example.drawn.outlines->file : fs::path()}) {
+      if (!file.empty()) listed.insert(fs::absolute(file).lexically_normal());
+    }
+  }
+  std::vector<fs::path> unlisted;
+  for (const fs::path& folder : folders) {
+    std::error_code missing;
+    for (const fs::path& file : fs::directory_iterator(folder, missing)) {
+      if (is_photo_name(file) && !is_hidden(file) && !listed.contains(file))
+        unlisted.push_back(file);
+    }
+  }
+  return unlisted;
 }
 
 cv::Mat sheet_of(const std::vector<cv::Mat>& overlays) {
@@ -86,10 +125,10 @@ std::vector<std::string> find_leaks(const Examples& examples,
 DataCheck check_dataset(const Dataset& dataset) {
   const Examples& examples = dataset.examples;
   std::vector<Inspection> inspections(examples.size());
-  const std::size_t every = (examples.size() + sheet_photos - 1) / sheet_photos;
+  const std::set<std::size_t> shown = choose_for_sheet(examples);
   parallel_for(examples.size(), [&](std::size_t i) {
     stop_if_requested();
-    inspections[i] = inspect(examples[i], i % every == 0);
+    inspections[i] = inspect(examples[i], shown.contains(i));
   });
   const std::vector<Likeness> likenesses = find_duplicates(examples);
   DataCheck check{.faults = dataset.faults};
@@ -111,6 +150,10 @@ DataCheck check_dataset(const Dataset& dataset) {
   }
   for (const std::string& leak : find_leaks(examples, likenesses))
     check.faults.push_back("leak: " + leak);
+  if (const std::vector<fs::path> unlisted = unlisted_photos(examples); !unlisted.empty())
+    check.notes.push_back(
+        fmt::format("{} photos lie among the data set's but are not part of it, such as {}",
+                    unlisted.size(), std::ranges::min(unlisted).string()));
   check.sheet = sheet_of(overlays);
   return check;
 }

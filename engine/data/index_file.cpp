@@ -31,6 +31,7 @@ Example to_example(const CsvRow& row, const fs::path& folder, const Roles& roles
                   file("boxes"),
                   row.number("severity_pct"),
                   written_path(row.text("image")).generic_string()};
+  require_utf8(example.label);
   if (example.image.empty()) throw Error("the image cell is empty");
   if (const double severity = example.severity_pct.value_or(0); severity < 0 || severity > 100)
     throw Error("severity_pct must be from 0 to 100");

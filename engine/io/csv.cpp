@@ -7,7 +7,8 @@
 #include <sstream>
 
 #include <boost/algorithm/string/trim.hpp>
-#include <fmt/format.h>
+#include <boost/locale/encoding_utf.hpp>
+#include <fmt/ranges.h>
 
 #include "engine/core/names.h"
 #include "engine/io/files.h"
@@ -131,7 +132,12 @@ std::vector<CsvRow> read_csv(const fs::path& path, const std::vector<std::string
     }
   }
   throw Error(fmt::format("{} has no column named '{}'; it must be CSV in UTF-8, with a header row",
-                          path.string(), keys.at(0)));
+                          path.string(), fmt::join(keys, "' or '")));
+}
+
+void require_utf8(const std::string& text) {
+  if (boost::locale::conv::utf_to_utf<char>(text) != text)
+    throw Error("its text is not UTF-8; save the file as \"CSV UTF-8\"");
 }
 
 std::string csv_cell(const Json& value) {

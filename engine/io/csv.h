@@ -36,4 +36,7 @@ std::string csv_cell(const nlohmann::ordered_json& value);
 /// A list of objects as a table, with the columns in the order of their first use.
 std::string to_csv(const nlohmann::ordered_json& rows);
 
+/// For a cell that is shown, which a file name is not: that may be any bytes.
+void require_utf8(const std::string& text);
+
 }  // namespace phyto

@@ -42,14 +42,14 @@ struct Search {
   }
 };
 
+}  // namespace
+
 fs::path common_folder(const fs::path& a, const fs::path& b) {
   fs::path common;
   for (auto part = a.begin(), end = std::ranges::mismatch(a, b).in1; part != end; ++part)
     common /= *part;
   return common;
 }
-
-}  // namespace
 
 bool is_picture_folder(const fs::path& name) {
   return name == "masks" || name == "overlays" || name == "stage-pictures";

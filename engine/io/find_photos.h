@@ -21,6 +21,9 @@ bool is_photo_name(const fs::path& path);
 /// Every file under a folder that is neither hidden nor one of Phyto's own pictures, sorted.
 std::vector<fs::path> find_files(const fs::path& folder);
 
+/// The deepest folder that holds both.
+fs::path common_folder(const fs::path& a, const fs::path& b);
+
 struct FoundPhotos {
   fs::path root;                   ///< The inputs' nearest common folder, absolute.
   std::vector<std::string> names;  ///< Under `root`, sorted, each once.

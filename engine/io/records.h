@@ -17,8 +17,10 @@ namespace phyto {
 struct Record {
   std::string image;    ///< Its name in the tables.
   std::string source;   ///< Its absolute path when it was last seen.
-  std::string content;  ///< The checksum of its file.
+  std::string content;  ///< The checksum of its file, then the fingerprint of any correction.
   std::string rows;     ///< JSON; see `to_rows`.
+
+  std::string photo_checksum() const { return content.substr(0, content.find(' ')); }
 };
 
 /// A run's results, each stored whole or not at all. One process at a time; any thread.

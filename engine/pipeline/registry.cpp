@@ -57,7 +57,11 @@ void Registry::insert(const std::string& kind, const std::string& name,
 
 const void* Registry::find(const std::string& kind, const std::string& name) {
   const auto found = entries_[kind].find(name);
-  if (found == entries_[kind].end()) throw unknown_name(kind, name, names()[kind]);
+  if (found == entries_[kind].end()) {
+    const Error error = unknown_name(kind, name, names()[kind]);
+    throw Error(std::string(error.what()) +
+                " If a plugin adds it, pass --plugin or set PHYTO_PLUGIN_PATH.");
+  }
   const Entry& entry = found->second;
   if (!entry.item) load_plugin(entry.plugin);
   if (!entry.item)

@@ -41,18 +41,6 @@ void draw_outline(cv::Mat& picture, const cv::Mat& edge, const cv::Scalar& colou
   picture.setTo(colour, wide);
 }
 
-// `corner` is the label's lower left one.
-void write_label(cv::Mat& picture, const std::string& text, cv::Point corner) {
-  thread_local cv::FontFace face("sans");
-  const int size = std::max(13, std::max(picture.cols, picture.rows) / 48);
-  const cv::Size box(cv::getTextSize({}, text, {}, face, size).width + (size / 2), size * 3 / 2);
-  corner.x = std::max(0, std::min(corner.x, picture.cols - box.width));
-  corner.y = std::max(0, corner.y - box.height);
-  cv::rectangle(picture, cv::Rect(corner, box), {30, 30, 30}, cv::FILLED);
-  cv::putText(picture, text, corner + cv::Point(size / 4, size * 11 / 10), {255, 255, 255}, face,
-              size);
-}
-
 std::string caption(const Result& result) {
   if (result.no_leaf()) return "no leaf";
   const Figures& figures = result.figures;
@@ -73,6 +61,17 @@ std::string encoded(const cv::Mat& picture, const std::string& extension) {
 }
 
 }  // namespace
+
+void write_label(cv::Mat& picture, const std::string& text, cv::Point corner) {
+  thread_local cv::FontFace face("sans");
+  const int size = std::max(13, std::max(picture.cols, picture.rows) / 48);
+  const cv::Size box(cv::getTextSize({}, text, {}, face, size).width + (size / 2), size * 3 / 2);
+  corner.x = std::max(0, std::min(corner.x, picture.cols - box.width));
+  corner.y = std::max(0, corner.y - box.height);
+  cv::rectangle(picture, cv::Rect(corner, box), {30, 30, 30}, cv::FILLED);
+  cv::putText(picture, text, corner + cv::Point(size / 4, size * 11 / 10), {255, 255, 255}, face,
+              size);
+}
 
 std::string mask_path(const std::string& image) { return "masks/" + image + ".png"; }
 std::string labelme_path(const std::string& image) { return "labelme/" + image + ".json"; }

@@ -14,6 +14,9 @@ std::string labelme_path(const std::string& image);
 /// The photo with its leaves outlined and numbered, its lesions marked, and a caption.
 cv::Mat draw_overlay(const Scene& scene, const Result& result, int longest_side = 1280);
 
+/// `corner` is the label's lower left one.
+void write_label(cv::Mat& picture, const std::string& text, cv::Point corner);
+
 std::string to_jpeg(const cv::Mat& picture);
 
 /// Writes a photo's mask, overlay and stage pictures.

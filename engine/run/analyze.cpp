@@ -11,6 +11,7 @@
 #include "engine/run/photo_job.h"
 #include "engine/run/tables.h"
 #include "engine/trial/design.h"
+#include "engine/trial/summary.h"
 
 namespace phyto {
 namespace {
@@ -48,12 +49,12 @@ Json describe_run(const Pipeline& pipeline, const AnalyzeRequest& request) {
           {"pattern", request.pattern}};
 }
 
-Design design_of(const Json& about) {
+Design design_of(const Json& about, const fs::path& root) {
   std::vector<std::string> taken = standard_columns(false);
   std::ranges::copy(standard_columns(true), std::back_inserter(taken));
   for (const Json& columns : about.at("columns"))
     std::ranges::copy(columns.get<std::vector<std::string>>(), std::back_inserter(taken));
-  return {about.at("metadata").get<std::string>(), about.at("pattern"), taken};
+  return {about.at("metadata").get<std::string>(), about.at("pattern"), root, taken};
 }
 
 }  // namespace
@@ -82,8 +83,10 @@ AnalyzeSummary analyze(const Pipeline& pipeline, const AnalyzeRequest& request,
   FoundPhotos photos = find_photos(request.inputs);
   if (photos.names.empty()) throw Error("found no photos in " + photos.root.string());
   Json about = describe_run(pipeline, request);
-  design_of(about);  // Refuses bad metadata before any photo is read.
-  const Edits edits(request.output);
+  // Both refuse a bad file before anything is changed.
+  design_of(about, photos.root);
+  Edits edits(request.output);
+  if (request.add) photos = with_earlier_photos(photos, request.output, !request.overwrite);
   if (request.shard) {
     about.update(job_of(pipeline, request, photos));
     const std::vector<std::string> all = std::exchange(photos.names, {});
@@ -92,7 +95,9 @@ AnalyzeSummary analyze(const Pipeline& pipeline, const AnalyzeRequest& request,
   }
   const auto records =
       open_output(request.output, photos, pipeline.fingerprint(), request.overwrite);
+  edits = Edits(request.output);  // Photos may have new names now.
 
+  std::set<std::string> passed_over;
   int reused = 0;
   Timings timings;
   std::size_t done = 0;
@@ -104,6 +109,8 @@ AnalyzeSummary analyze(const Pipeline& pipeline, const AnalyzeRequest& request,
                       {.image = photos.names[i], .source = photos.root / photos.names[i]});
     const std::scoped_lock lock(mutex);
     if (outcome.reused) ++reused;
+    if (!outcome.passed_over.empty())
+      passed_over.insert(photos.names[i] + ": " + outcome.passed_over);
     for (const auto& [name, seconds] : outcome.timings) timings[name] += seconds;
     ++done;
     progress("analyze", static_cast<double>(done) / static_cast<double>(photos.names.size()),
@@ -111,6 +118,7 @@ AnalyzeSummary analyze(const Pipeline& pipeline, const AnalyzeRequest& request,
   });
   about.update({{"reused", reused}, {"timings", {{"thread_seconds", timings}}}});
   AnalyzeSummary summary = publish_run(*records, about, request.output, watch);
+  std::ranges::copy(passed_over, std::back_inserter(summary.failures));
   std::ranges::copy(edits.unmatched(photos.names), std::back_inserter(summary.notes));
   return summary;
 }
@@ -118,7 +126,7 @@ AnalyzeSummary analyze(const Pipeline& pipeline, const AnalyzeRequest& request,
 AnalyzeSummary publish_run(const Records& records, Json about, const fs::path& folder,
                            const Stopwatch& watch) {
   AnalyzeSummary summary{.reused = about.value("reused", 0), .pictures = about.at("pictures")};
-  Design design = design_of(about);
+  Design design = design_of(about, records.fact("root"));
   records.for_each(Records::Rows::without_lesions, [&](const Record& record) {
     const Json rows = Json::parse(record.rows);
     design.meet(record.image, rows);
@@ -128,6 +136,9 @@ AnalyzeSummary publish_run(const Records& records, Json about, const fs::path& f
   const std::vector<std::string> notes = design.settle();
   if (!about.contains("shard")) summary.notes = notes;
   summary.statuses = write_tables(records, about.at("columns"), design, folder);
+  if (remove_outdated_summary(folder))
+    summary.notes.emplace_back(
+        "the summary was of other tables, and is removed; run `phyto summarize` again");
   if (summary.pictures) write_file(folder / "report.html", run_report(records, about));
   summary.seconds = watch.seconds();
   about.update({{"photos", summary.statuses}, {"notes", summary.notes}});

@@ -15,6 +15,7 @@ struct AnalyzeRequest {
   fs::path output;
   bool pictures = true;
   bool overwrite = false;
+  bool add = false;  ///< Keeps each result that `output` has, whatever became of its photo.
   std::string pipeline_name;
   std::string device = "cpu";
   bool labelme = false;

@@ -1,14 +1,16 @@
 #include "engine/run/output_folder.h"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
 
 #include "engine/core/error.h"
 #include "engine/io/folder_lock.h"
 #include "engine/report/pictures.h"
+#include "engine/trial/audit.h"
 #include "engine/trial/edits.h"
-#include "engine/trial/summary.h"
+#include "engine/trial/labelme_files.h"
 
 namespace phyto {
 namespace {
@@ -23,6 +25,20 @@ void protect_inputs(const fs::path& folder, const FoundPhotos& photos) {
           "the photo {} lies where this run would write its pictures; choose another output folder",
           source.string()));
     }
+  }
+}
+
+void rename_records(Records& records, const fs::path& folder,
+                    std::vector<std::pair<std::string, std::string>> renamed) {
+  // A name is given up before another photo takes it.
+  std::ranges::sort(renamed, {}, [](const auto& names) {
+    return std::ssize(names.first) * (names.second.size() > names.first.size() ? -1 : 1);
+  });
+  for (const auto& [image, name] : renamed) {
+    Record record = records.find(image).value();
+    move_pictures(folder, image, name);
+    records.erase(std::exchange(record.image, name));
+    records.put(record);
   }
 }
 
@@ -54,7 +70,9 @@ std::unique_ptr<Records> open_output(const fs::path& folder, const FoundPhotos& 
       outdated.push_back(is_input(name) ? name : record.image);
     if (overwrite) return;
     if (!same_pipeline)
-      throw occupied(folder, "results from another pipeline, model, plugin or version of Phyto");
+      throw occupied(folder,
+                     "results from another pipeline, or from this one with other options, weights, "
+                     "plugin code or version");
     // A photo may have been deleted, or its whole folder moved; any other would lose its result.
     if (!is_input(name) && (fs::exists(record.source) || !(same_root || is_input(record.image))))
       throw occupied(
@@ -67,13 +85,9 @@ std::unique_ptr<Records> open_output(const fs::path& folder, const FoundPhotos& 
   // A run that is cut short must not leave the last run's tables to pass for its own.
   for (const char* file : {"run.json", "results.csv", "leaves.csv", "lesions.csv", "report.html"})
     fs::remove(folder / file);
-  for (const char* file : summary_files) fs::remove(folder / summary_folder / file);
-  for (const auto& [image, name] : renamed) {
-    Record record = records->find(image).value();
-    move_pictures(folder, image, name);
-    records->erase(std::exchange(record.image, name));
-    records->put(record);
-  }
+  rename_exclusions(folder, renamed, photos.names);
+  rename_audited(folder, renamed);
+  rename_records(*records, folder, {renamed.begin(), renamed.end()});
   for (const std::string& image : outdated) {
     remove_pictures(folder, image);
     remove_unedited_labelme(folder, image);
@@ -84,13 +98,48 @@ std::unique_ptr<Records> open_output(const fs::path& folder, const FoundPhotos& 
   return records;
 }
 
-std::vector<fs::path> earlier_photos(const fs::path& folder) {
-  std::vector<fs::path> photos;
-  if (!fs::exists(folder / records_file)) return photos;
-  Records(folder / records_file).for_each(Records::Rows::none, [&](const Record& record) {
-    if (fs::exists(record.source)) photos.emplace_back(record.source);
+FoundPhotos with_earlier_photos(const FoundPhotos& given, const fs::path& folder, bool even_gone) {
+  if (!fs::exists(folder / records_file)) return given;
+  Records records(folder / records_file);
+  std::set<fs::path> sources;
+  std::vector<Record> gone;
+  records.for_each(Records::Rows::none, [&](const Record& record) {
+    if (fs::exists(record.source)) {
+      sources.insert(record.source);
+    } else {
+      gone.push_back(record);
+    }
   });
-  return photos;
+  std::map<fs::path, std::vector<fs::path>> newcomers;  // By file name.
+  for (const std::string& name : given.names) {
+    if (const fs::path photo = given.root / name; !sources.contains(photo))
+      newcomers[photo.filename()].push_back(photo);
+  }
+  for (const Record& record : gone) {
+    std::vector<fs::path>& namesakes = newcomers[fs::path(record.source).filename()];
+    const auto moved = std::ranges::find_if(namesakes, [&](const fs::path& photo) {
+      return fs::exists(photo) && checksum(read_file(photo)) == record.photo_checksum();
+    });
+    if (moved != namesakes.end()) {
+      Record whole = records.find(record.image).value();
+      whole.source = *moved;
+      records.put(whole);
+      namesakes.erase(moved);
+    } else if (even_gone) {
+      sources.insert(record.source);
+    }
+  }
+  FoundPhotos all{given.root};
+  // Names get no shorter than they were.
+  if (const fs::path root = records.fact("root");
+      !sources.empty() && stays_inside(sources.begin()->lexically_relative(root)))
+    all.root = common_folder(all.root, root);
+  for (const fs::path& source : sources) all.root = common_folder(all.root, source.parent_path());
+  for (const std::string& name : given.names) sources.insert(given.root / name);
+  for (const fs::path& source : sources)
+    all.names.push_back(source.lexically_relative(all.root).generic_string());
+  std::ranges::sort(all.names);
+  return all;
 }
 
 }  // namespace phyto

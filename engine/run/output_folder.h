@@ -11,7 +11,8 @@ namespace phyto {
 std::unique_ptr<Records> open_output(const fs::path& folder, const FoundPhotos& photos,
                                      const std::string& fingerprint, bool overwrite);
 
-/// Those of the run in `folder` that still exist.
-std::vector<fs::path> earlier_photos(const fs::path& folder);
+/// `given`, and the photos of the run in `folder`: with `even_gone`, also those that no longer
+/// exist. One that has moved in among `given` is found there by its name and content.
+FoundPhotos with_earlier_photos(const FoundPhotos& given, const fs::path& folder, bool even_gone);
 
 }  // namespace phyto

@@ -7,6 +7,7 @@ namespace phyto {
 
 struct PhotoOutcome {
   bool reused = false;
+  std::string passed_over;  ///< Why its record could not be brought up to date, under `add`.
   Timings timings;
 };
 

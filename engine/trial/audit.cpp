@@ -70,7 +70,14 @@ Json agreement_row(const std::string& by, const std::string& level,
 
 std::size_t draw_audit(const fs::path& run, std::size_t count, int seed, bool overwrite) {
   const fs::path folder = audit_folder(run);
-  const std::vector<std::string> images = spread(measured_photos(run), count, seeded(seed));
+  std::vector<CsvRow> rows = measured_photos(run);
+  const Records records(run / records_file);
+  std::erase_if(rows, [&](const CsvRow& row) {
+    const std::optional<Record> record = records.find(row.text("image"));
+    return !record || !fs::exists(record->source);
+  });
+  if (rows.empty()) throw Error("the photos of " + run.string() + " are no longer where they were");
+  const std::vector<std::string> images = spread(std::move(rows), count, seeded(seed));
   if (fs::exists(folder / "scores.csv") && !overwrite)
     throw Error(
         folder.string() +
@@ -81,7 +88,6 @@ std::size_t draw_audit(const fs::path& run, std::size_t count, int seed, bool ov
   };
   for (std::size_t number = 1; fs::exists(folder / key_file) && fs::remove(photo_file(number));)
     ++number;
-  const Records records(run / records_file);
   Json key = Json::array();
   Json sheet = Json::array();
   for (const int i : shuffled(images.size(), seeded(seed, 1))) {
@@ -94,6 +100,18 @@ std::size_t draw_audit(const fs::path& run, std::size_t count, int seed, bool ov
   write_file(folder / key_file, to_csv(key));
   write_file(folder / "scores.csv", to_csv(sheet));
   return images.size();
+}
+
+void rename_audited(const fs::path& run, const std::map<std::string, std::string>& renamed) {
+  const fs::path file = audit_folder(run) / key_file;
+  if (renamed.empty() || !fs::exists(file)) return;
+  Json key = Json::array();
+  for (CsvRow& row : read_csv(file, "photo")) {
+    if (const auto found = renamed.find(row.text("image")); found != renamed.end())
+      row.cells["image"] = found->second;
+    key.push_back(row.cells);
+  }
+  write_file(file, to_csv(key));
 }
 
 TextTable score_audit(const fs::path& run, const fs::path& scores) {

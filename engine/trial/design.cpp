@@ -53,8 +53,9 @@ Cells from_label(std::string text) {
 
 }  // namespace
 
-Design::Design(const fs::path& metadata, const std::string& pattern, std::vector<std::string> taken)
-    : taken_(std::move(taken)), pattern_(pattern) {
+Design::Design(const fs::path& metadata, const std::string& pattern, fs::path root,
+               std::vector<std::string> taken)
+    : taken_(std::move(taken)), pattern_(pattern), root_(std::move(root)) {
   std::string braces;
   std::ranges::copy_if(pattern, std::back_inserter(braces),
                        [](char letter) { return letter == '{' || letter == '}'; });
@@ -88,6 +89,7 @@ void Design::read_metadata(const fs::path& file) {
       line = row.line;
       Entry entry{.line = line};
       for (const auto& [name, text] : row.cells) {
+        require_utf8(name + text);
         if (name != "image" && name != "leaf" && !name.empty())
           entry.cells[column_name(name)] = name == "date" ? dates.at(text) : text;
       }
@@ -113,7 +115,7 @@ void Design::read_metadata(const fs::path& file) {
 
 Cells Design::own_cells(const std::string& image, const Json& rows) const {
   Cells found = from_label(rows.at("photo").value(label_text_column, ""));
-  if (!pattern_.empty()) found.merge(from_path(pattern_, image));
+  if (!pattern_.empty()) found.merge(from_path(pattern_, root_ / image));
   // A camera whose clock was never set writes dates that do not exist.
   if (is_iso_date(rows.value("taken", ""))) found.emplace("date", rows["taken"]);
   Cells cells;
@@ -139,7 +141,7 @@ void Design::meet(const std::string& image, const Json& rows) {
   const Cells own = own_cells(image, rows);
   for (const auto& [name, text] : own) columns_.insert(name);
   if (own.contains("date")) date_spellings_.insert(own.at("date"));
-  if (!pattern_.empty() && from_path(pattern_, image).empty())
+  if (!pattern_.empty() && from_path(pattern_, root_ / image).empty())
     note("photos that the pattern does not fit", image);
   if (key_column_.empty()) return;
   const std::string key = key_for(image, own);

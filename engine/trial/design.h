@@ -16,8 +16,10 @@ class Design {
  public:
   using Cells = std::map<std::string, std::string>;
 
-  /// Either source may be empty. `taken` are the names of the other columns. Throws Error.
-  Design(const fs::path& metadata, const std::string& pattern, std::vector<std::string> taken);
+  /// Either source may be empty. The photos' names start at `root`, and `taken` are the names of
+  /// the other columns. Throws Error.
+  Design(const fs::path& metadata, const std::string& pattern, fs::path root,
+         std::vector<std::string> taken);
 
   /// To be called for each photo's rows, and then `settle`, which returns what did not fit.
   void meet(const std::string& image, const Json& rows);
@@ -42,6 +44,7 @@ class Design {
 
   std::vector<std::string> taken_;
   std::string pattern_;
+  fs::path root_;
   std::string key_column_;
   std::map<Key, Entry> entries_;
   std::set<std::string> columns_;

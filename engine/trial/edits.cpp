@@ -1,85 +1,35 @@
 #include "engine/trial/edits.h"
 
 #include <fmt/ranges.h>
-#include <opencv2/geometry.hpp>
-#include <opencv2/imgproc.hpp>
 
+#include "engine/core/names.h"
 #include "engine/data/truth.h"
 #include "engine/io/csv.h"
+#include "engine/io/find_photos.h"
 #include "engine/io/json.h"
-#include "engine/io/mask_png.h"
 #include "engine/labels/readers.h"
-#include "engine/report/pictures.h"
+#include "engine/trial/labelme_files.h"
 
 namespace phyto {
 namespace {
 
-using Polygon = std::vector<cv::Point>;
+// For each name in exclude.csv that is out of date, what its photo is called now.
+constexpr const char* renamed_file = ".renamed.csv";
 
-// Labelme saves every key again in its own way, so only the names and points count.
-std::string shapes_checksum(const nlohmann::json& file) {
-  std::string state;
-  for (const auto& shape : file.at("shapes"))
-    state += fmt::format("{} {}", shape.at("label").get<std::string>(),
-                         shape.at("points").get<std::vector<std::vector<double>>>());
-  return checksum(state);
+std::vector<CsvRow> optional_table(const fs::path& file) {
+  return fs::exists(file) ? read_csv(file, "image") : std::vector<CsvRow>{};
 }
 
-// What Phyto noted in a file when it wrote it, and whether the shapes are still those.
-std::pair<Json, bool> provenance(const std::string& content) try {
-  const auto file = parse_json(content);
-  const Json noted = file.value("phyto", nlohmann::json::object());
-  return {noted, noted.value("shapes", "") == shapes_checksum(file)};
-} catch (const std::exception&) {
-  return {Json::object(), false};
-}
+std::string image_of(const CsvRow& row) { return written_path(row.text("image")).generic_string(); }
 
-// Around the pixels' outer corners. Labelme has no holes, so a slit of no width leads to each.
-std::vector<Polygon> polygons_of(const cv::Mat& mask) {
-  cv::Mat corners;
-  cv::copyMakeBorder(mask, corners, 0, 1, 0, 1, cv::BORDER_CONSTANT);
-  cv::dilate(corners, corners, cv::Mat1b(2, 2, 1));
-  std::vector<Polygon> contours;
-  std::vector<cv::Vec4i> family;
-  cv::findContours(corners, contours, family, cv::RETR_CCOMP, cv::CHAIN_APPROX_SIMPLE);
-  for (Polygon& contour : contours)
-    cv::approxPolyDP(Polygon(contour), contour, std::min(0.9, cv::arcLength(contour, true) / 80),
-                     true);
-  std::vector<Polygon> polygons;
-  for (std::size_t outer = 0; outer < contours.size(); ++outer) {
-    if (family[outer][3] >= 0) continue;
-    Polygon& polygon = polygons.emplace_back(contours[outer]);
-    for (int hole = family[outer][2]; hole >= 0; hole = family[hole][0]) {
-      Polygon detour = contours[hole];
-      const auto nearest = std::ranges::min_element(
-          polygon, {}, [&](cv::Point point) { return cv::norm(point - detour[0]); });
-      detour.insert(detour.end(), {cv::Point(detour[0]), *nearest});
-      polygon.insert(nearest + 1, detour.begin(), detour.end());
-    }
+std::map<std::string, std::string> current_names(const fs::path& folder) {
+  std::map<std::string, std::string> now;
+  for (const CsvRow& row : optional_table(folder / "exclude.csv"))
+    now[image_of(row)] = image_of(row);
+  for (const CsvRow& row : optional_table(folder / renamed_file)) {
+    if (now.contains(row.text("image"))) now[row.text("image")] = row.text("now");
   }
-  return polygons;
-}
-
-Json shapes_of(const Result& result) {
-  Json shapes = Json::array();
-  const auto add = [&](const char* label, const Json& group, const cv::Mat& mask) {
-    for (const Polygon& polygon : polygons_of(mask)) {
-      Json points = Json::array();
-      for (const cv::Point corner : polygon) {
-        const cv::Point2d at = result.tissue.to_photo(cv::Rect(corner, corner)).tl();
-        points.push_back({std::round(10 * at.x) / 10, std::round(10 * at.y) / 10});
-      }
-      shapes.push_back({{"label", label},
-                        {"points", points},
-                        {"group_id", group},
-                        {"shape_type", "polygon"},
-                        {"flags", Json::object()}});
-    }
-  };
-  for (int leaf = 1; leaf <= std::ssize(result.leaves); ++leaf)
-    add("leaf", leaf, result.leaf_ids == leaf);
-  add("lesion", nullptr, result.tissue.pixels == static_cast<int>(Tissue::lesion));
-  return shapes;
+  return now;
 }
 
 }  // namespace
@@ -96,6 +46,11 @@ bool Edit::apply(Scene& scene, const Result& predicted) const {
   if (!corrected.empty()) {
     const Example example{
         .drawn = {std::make_shared<Outlines>(LabelFiles().read(corrected, {})), {}, true, true}};
+    for (const Region& region : example.drawn.outlines->regions) {
+      if (!example.drawn.roles.of(region.name))
+        throw Error(fmt::format("{} has a shape named '{}'; name each one leaf or lesion",
+                                corrected.string(), region.name));
+    }
     const Scene drawn = Truth::read(example, scene.photo).as_scene(scene.photo);
     if (scene.leaves) scene.leaves = drawn.leaves;
     if (scene.lesions) scene.lesions = drawn.lesions;
@@ -118,13 +73,14 @@ bool Edit::apply(Scene& scene, const Result& predicted) const {
 
 Edits::Edits(fs::path folder) : folder_(std::move(folder)) {
   const fs::path file = folder_ / "exclude.csv";
-  for (const CsvRow& row : fs::exists(file) ? read_csv(file, "image") : std::vector<CsvRow>{}) {
+  const std::map<std::string, std::string> now = current_names(folder_);
+  for (const CsvRow& row : optional_table(file)) {
     const std::string leaf = row.text("leaf");
     if (leaf.size() > 6 || leaf.find_first_not_of("0123456789") != std::string::npos)
       throw Error(
           fmt::format("{}, line {}: leaf must be a leaf's number, or empty for the whole photo",
                       file.string(), row.line));
-    excluded_[written_path(row.text("image")).generic_string()].insert(std::stoi("0" + leaf));
+    excluded_[now.at(image_of(row))].insert(std::stoi("0" + leaf));
   }
 }
 
@@ -132,43 +88,51 @@ Edit Edits::of(const std::string& image, const std::string& photo_checksum) cons
   Edit edit;
   if (const auto found = excluded_.find(image); found != excluded_.end())
     edit.excluded = found->second;
-  const fs::path file = folder_ / labelme_path(image);
-  if (!fs::exists(file)) return edit;
-  const std::string content = read_text(file);
-  const auto [noted, unchanged] = provenance(content);
-  return unchanged ? edit
-                   : Edit{file, checksum(content),
-                          noted.value("photo", photo_checksum) != photo_checksum, edit.excluded};
+  const std::optional<Correction> found = find_correction(folder_, image);
+  if (!found) return edit;
+  return {found->file, found->shapes, !found->photo.empty() && found->photo != photo_checksum,
+          edit.excluded};
+}
+
+bool Edits::is_applied(const Record& record) const {
+  const std::string photo = record.photo_checksum();
+  return photo.empty() || record.content == photo + of(record.image, photo).fingerprint();
 }
 
 std::vector<std::string> Edits::unmatched(const std::vector<std::string>& images) const {
   std::vector<std::string> notes;
   for (const auto& [image, leaves] : excluded_) {
     if (!std::ranges::binary_search(images, image))
-      notes.push_back("exclude.csv names " + image + ", which is not in results.csv");
+      notes.push_back(
+          fmt::format("exclude.csv names {}, which is not in results.csv; did you mean {}?", image,
+                      nearest_name(image, images)));
   }
   return notes;
 }
 
-void write_labelme(const fs::path& folder, const Record& record, const std::string& photo_checksum,
-                   const Result& result) {
-  const fs::path path = fs::weakly_canonical(fs::absolute(folder / labelme_path(record.image)));
-  if (result.tissue.pixels.empty() || fs::exists(path)) return;
-  Json file{{"version", "5.0.0"},
-            {"flags", Json::object()},
-            {"shapes", shapes_of(result)},
-            {"imagePath", fs::path(record.source).lexically_relative(path.parent_path())},
-            {"imageData", nullptr},
-            {"imageHeight", std::lround(result.tissue.area.height)},
-            {"imageWidth", std::lround(result.tissue.area.width)}};
-  file["phyto"] = {{"photo", photo_checksum}, {"shapes", shapes_checksum(file)}};
-  write_file(path, to_text(file, -1));
+void rename_exclusions(const fs::path& folder, const std::map<std::string, std::string>& renamed,
+                       const std::vector<std::string>& images) {
+  Json rows = Json::array();
+  for (auto [written, now] : current_names(folder)) {
+    if (renamed.contains(now)) now = renamed.at(now);
+    if (now != written && std::ranges::binary_search(images, now))
+      rows.push_back({{"image", written}, {"now", now}});
+  }
+  if (rows.empty()) {
+    fs::remove(folder / renamed_file);
+  } else {
+    write_file(folder / renamed_file, to_csv(rows));
+  }
 }
 
-void remove_unedited_labelme(const fs::path& folder, const std::string& image) {
-  const fs::path file = folder / labelme_path(image);
-  if (stays_inside(image) && fs::exists(file) && provenance(read_text(file)).second)
-    fs::remove(file);
+void require_edits_applied(const fs::path& folder) {
+  if (!fs::exists(folder / records_file)) return;
+  const Edits edits(folder);
+  Records(folder / records_file).for_each(Records::Rows::none, [&](const Record& record) {
+    if (!edits.is_applied(record))
+      throw Error("the correction of " + record.image +
+                  " has changed since the tables were written; run `phyto analyze` again first");
+  });
 }
 
 }  // namespace phyto

@@ -6,12 +6,12 @@
 #include "engine/scene/scene.h"
 
 /// A user's corrections, which live in the output folder: Labelme files that differ from what Phyto
-/// wrote, and exclude.csv. Phyto never changes or removes them.
+/// wrote, and exclude.csv. Phyto never removes them, nor changes what they say.
 namespace phyto {
 
 struct Edit {
   fs::path corrected;      ///< Empty if there is no such file.
-  std::string content;     ///< Its checksum.
+  std::string content;     ///< The checksum of its shapes.
   bool outdated = false;   ///< It was drawn on other pixels than the photo now has.
   std::set<int> excluded;  ///< Leaf numbers; 0 is the whole photo.
 
@@ -25,6 +25,8 @@ class Edits {
   explicit Edits(fs::path folder);
 
   Edit of(const std::string& image, const std::string& photo_checksum) const;
+  /// Whether the record was made with the corrections as they are now.
+  bool is_applied(const Record& record) const;
   /// A note for each excluded photo that is not among the sorted `images`.
   std::vector<std::string> unmatched(const std::vector<std::string>& images) const;
 
@@ -33,9 +35,10 @@ class Edits {
   std::map<std::string, std::set<int>> excluded_;
 };
 
-/// Unless there is a corrected one.
-void write_labelme(const fs::path& folder, const Record& record, const std::string& photo_checksum,
-                   const Result& result);
-void remove_unedited_labelme(const fs::path& folder, const std::string& image);
+/// Lets exclude.csv go on naming photos as it does. `images` are all the new names, sorted.
+void rename_exclusions(const fs::path& folder, const std::map<std::string, std::string>& renamed,
+                       const std::vector<std::string>& images);
+/// Throws Error if the run's tables do not reflect its corrections.
+void require_edits_applied(const fs::path& folder);
 
 }  // namespace phyto

@@ -5,6 +5,7 @@
 #include "engine/core/names.h"
 #include "engine/io/csv.h"
 #include "engine/trial/dates.h"
+#include "engine/trial/edits.h"
 #include "engine/trial/statistics.h"
 
 namespace phyto {
@@ -37,6 +38,7 @@ class Trial {
       : request_(request), grades_(read_run(request.folder).at("grades")) {
     const std::vector<CsvRow> leaves = read_csv(request.folder / "leaves.csv", "image");
     require_columns(leaves);
+    note_spellings(leaves);
     std::set<std::string> used;
     std::set<std::string> unplaced;
     for (const CsvRow& row : leaves) {
@@ -97,10 +99,28 @@ class Trial {
     if (request_.time != "date") wanted.push_back(request_.time);
     for (const std::string& name : wanted) {
       if (!present.contains(name))
-        throw Error(
-            fmt::format("the run has no column '{}'; give it to `phyto analyze` by --metadata, "
-                        "--pattern or --qr",
-                        name));
+        throw Error(fmt::format(
+            "the run has no column '{}' (the nearest is '{}'); give it to `phyto analyze` "
+            "by --metadata, --pattern or --qr",
+            name, nearest_name(name, {present.begin(), present.end()})));
+    }
+  }
+
+  // They are not merged, since the genotypes AA and Aa do differ.
+  void note_spellings(const std::vector<CsvRow>& leaves) {
+    Texts columns = request_.by;
+    columns.insert(columns.end(), {request_.unit, "block"});
+    for (const std::string& column : columns) {
+      std::map<std::string, std::set<std::string>> spellings;
+      for (const CsvRow& row : leaves)
+        spellings[lowered(row.text(column))].insert(row.text(column));
+      for (const auto& [text, spelled] : spellings) {
+        if (spelled.size() > 1)
+          summary_.notes.push_back(fmt::format(
+              "In {}, '{}' differ only in letter case and are kept apart; if they are one, spell "
+              "them alike.",
+              column, fmt::join(spelled, "' and '")));
+      }
     }
   }
 
@@ -166,9 +186,9 @@ class Trial {
                   {"missing", fmt::format("{}", fmt::join(missing, " "))}});
       summary_.unit_areas.push_back(row);
       if (!missing.empty())
-        summary_.notes.push_back(fmt::format("{} {} ({}) has no leaf on {}, and so no AUDPC.",
-                                             request_.unit, unit[1], fmt::join(name, ", "),
-                                             fmt::join(missing, ", ")));
+        summary_.notes.push_back(
+            fmt::format("{} {} ({}) has no measurement on {}, and so no AUDPC.", request_.unit,
+                        unit[1], fmt::join(name, ", "), fmt::join(missing, ", ")));
     }
     for (const auto& [day, text] : times_) {
       Json row = start_row(name, {}, day);
@@ -221,6 +241,7 @@ class Trial {
 Json read_run(const fs::path& folder) {
   if (!fs::exists(folder / "run.json"))
     throw Error(folder.string() + " holds no finished run of `phyto analyze`");
+  require_edits_applied(folder);
   return read_json(folder / "run.json");
 }
 

@@ -30,8 +30,11 @@ inline constexpr std::array summary_files{"summary.html", "plots.csv",   "treatm
                                           "audpc.csv",    "ranking.csv", "progress.svg"};
 /// Writes `summary_files`, and returns the ranking for a terminal.
 std::string write_trial_summary(TrialSummary summary, const TrialRequest& request);
+/// Removes them if they were made from other tables than the run now has, and says whether it did.
+bool remove_outdated_summary(const fs::path& run);
 
-/// The content of a finished run's `run.json`.
+/// The content of `run.json`. Throws Error unless the run is finished and has its corrections in
+/// it.
 Json read_run(const fs::path& folder);
 
 }  // namespace phyto

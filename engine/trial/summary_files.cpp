@@ -55,7 +55,27 @@ Plot progress_curves(const TrialSummary& summary) {
   return plot;
 }
 
+constexpr const char* source_file = ".tables";
+
+std::string tables_checksum(const fs::path& run) {
+  std::string sums;
+  for (const char* name : {"results.csv", "leaves.csv"}) {
+    if (fs::file_size(run / name) <= most_text_bytes) sums += checksum(read_file(run / name));
+  }
+  return sums;
+}
+
 }  // namespace
+
+bool remove_outdated_summary(const fs::path& run) {
+  const fs::path folder = run / summary_folder;
+  if (fs::exists(folder / source_file) && read_file(folder / source_file) == tables_checksum(run))
+    return false;
+  bool removed = false;
+  for (const char* name : summary_files) removed |= fs::remove(folder / name);
+  fs::remove(folder / source_file);
+  return removed;
+}
 
 std::string write_trial_summary(TrialSummary summary, const TrialRequest& request) {
   const fs::path folder = request.folder / summary_folder;
@@ -80,6 +100,7 @@ std::string write_trial_summary(TrialSummary summary, const TrialRequest& reques
     write_file(folder / name, to_csv(*rows));
   }
   write_file(folder / "summary.html", page);
+  write_file(folder / source_file, tables_checksum(request.folder));
   return printable(fmt::format("{}{}{}", ranking.to_terminal(), summary.notes.empty() ? "" : "\n",
                                fmt::join(summary.notes, "\n"))) +
          "\n";

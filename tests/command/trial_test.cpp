@@ -60,7 +60,7 @@ BOOST_AUTO_TEST_CASE(a_generated_trial_goes_from_photos_to_its_ranking_in_two_co
   BOOST_TEST_REQUIRE(analysed.status == 1, analysed.err);
   BOOST_CHECK(mentions(analysed.out, "45 ok, 0 without a leaf, 3 failed"));
   const Ran summary = phyto("summarize out --unit plot --by treatment --check untreated");
-  BOOST_CHECK(mentions(summary.out, "has no leaf on 2026-06-"));
+  BOOST_CHECK(mentions(summary.out, "has no measurement on 2026-06-"));
   double before = 0;
   double left_out = 0;
   for (const CsvRow& row : read_csv(folder / "out/summary/ranking.csv", "treatment")) {
@@ -110,13 +110,24 @@ BOOST_AUTO_TEST_CASE(metadata_joins_by_leaf_and_what_does_not_fit_is_reported) {
   BOOST_CHECK(mentions(phyto("summarize out").err, "no column 'plot'"));
 }
 
-BOOST_AUTO_TEST_CASE(a_later_date_is_added_without_analysing_the_first_again) {
-  save("june/a.png", leaves().photo);
-  save("july/a.png", leaves(2).photo);
-  phyto("analyze june -p otsu -o out");
-  BOOST_CHECK(mentions(phyto("analyze july -p otsu -o out --add").out, "(1 already done)"));
-  BOOST_CHECK(mentions(phyto("analyze june july -p otsu -o out").out, "(2 already done)"));
-  BOOST_TEST(fs::exists(folder / "out/masks/june/a.png.png"));
+BOOST_AUTO_TEST_CASE(a_summary_warns_of_spellings_and_lasts_as_long_as_its_tables) {
+  for (const char* name : {"2026-06-07/1.png", "2026-06-07/2.png"}) save(name, leaves(2).photo);
+  const std::string analysis =
+      "analyze 2026-06-07 -p otsu -o out --pattern '{date}/{plot}' --metadata m.csv";
+  write("m.csv", "plot,treatment\n1,5 \xB5g\n");
+  BOOST_CHECK(mentions(phyto(analysis).err, "line 2: its text is not UTF-8"));
+  write("m.csv", "plot,treatment\n1,copper\n2,Copper\n");
+  BOOST_TEST(phyto(analysis).status == 0);
+  BOOST_TEST(table("out/results.csv").at(0).text("date") == "2026-06-07");
+  BOOST_CHECK(mentions(phyto("summarize out").out, "'Copper' and 'copper' differ only"));
+  phyto(analysis);
+  BOOST_TEST(fs::exists(folder / "out/summary/ranking.csv"));
+  write("out/exclude.csv", "image\n1.png\n");
+  BOOST_CHECK(mentions(phyto("summarize out").err, "run `phyto analyze` again"));
+  BOOST_CHECK(mentions(phyto(analysis).err, "run `phyto summarize` again"));
+  BOOST_TEST(!fs::exists(folder / "out/summary/ranking.csv"));
+  BOOST_CHECK(mentions(table("out/results.csv").at(0).text("message"), "exclude.csv"));
+  BOOST_TEST(phyto("summarize out").status == 0);
 }
 
 BOOST_AUTO_TEST_CASE(areas_come_from_a_scans_dpi_or_a_card_and_never_from_72) {
@@ -167,6 +178,11 @@ BOOST_AUTO_TEST_CASE(corrections_replace_results_and_survive_any_rerun) {
   }
   BOOST_TEST(phyto("train severity --data out/labelme -o tuned --steps 2").status == 0);
   BOOST_CHECK(mentions(read_file(folder / "tuned/CARD.md"), "fine-tuned"));
+  Json mistyped = file;
+  mistyped["shapes"].back()["label"] = "leison";
+  write("out/labelme/a.png.json", mistyped.dump());
+  BOOST_CHECK(mentions(phyto("analyze in -p otsu -o out --overwrite").err, "'leison'; name each"));
+  write("out/labelme/a.png.json", file.dump());
   save("in/a.png", leaves().photo);
   BOOST_CHECK(mentions(phyto("analyze in -p otsu -o out --overwrite").err, "has changed since"));
   BOOST_TEST(read_file(folder / "out/labelme/a.png.json") == file.dump());

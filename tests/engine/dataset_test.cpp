@@ -33,6 +33,8 @@ BOOST_AUTO_TEST_CASE(faults_in_an_index_name_their_line) {
                 "did you mean 'test'");
   CHECK_REFUSED(read_dataset(write("index.csv", "image,label\na.jpg,Rust\na.jpg,rust\n")),
                 "spell them alike");
+  CHECK_REFUSED(read_dataset(write("index.csv", "image,label\na.jpg,br\xFBlure\n")),
+                "line 2: its text is not UTF-8");
 }
 
 BOOST_AUTO_TEST_CASE(a_made_validation_split_keeps_groups_whole_and_test_photos_out) {

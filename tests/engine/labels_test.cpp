@@ -163,6 +163,10 @@ BOOST_AUTO_TEST_CASE(the_check_finds_turned_copies_and_leaks_and_the_split_mends
   BOOST_CHECK(mentions(checked.out,
                        "leak: 0.png (train) and copy.jpg (test) are the same photo\n1 faults"));
   BOOST_CHECK(mentions(phyto("data split . -o index.csv --overwrite").err, "never changed"));
+  BOOST_CHECK(mentions(phyto("data split . --test 0.2").err, "percentages"));
+  BOOST_TEST(checked.out.find("not part of it") == std::string::npos);
+  save("later.png", samples::draw({.seed = 20}).photo);
+  BOOST_CHECK(mentions(phyto("data check .").out, "1 photos lie among"));
   for (const char* seed : {"1", "2", "3"}) {
     BOOST_TEST(
         phyto(std::string("data split . -o new/split.csv --overwrite --test 40 --seed ") + seed)
