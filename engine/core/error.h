@@ -11,6 +11,12 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// Pixels are decoded when a stage first asks for them, but their damage is not that stage's fault.
+class DamagedPhoto : public Error {
+ public:
+  using Error::Error;
+};
+
 /// Within a `catch`, what was thrown, in words. A plugin may throw anything.
 inline std::string current_cause() try { throw; } catch (const std::bad_alloc&) {
   return "there is not enough memory; allow more, or pass fewer --threads";

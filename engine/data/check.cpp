@@ -46,7 +46,7 @@ Inspection inspect(const Example& example, bool for_sheet) try {
   const Scene scene = truth.as_scene(photo);
   found.overlay =
       draw_overlay(scene, Measurer(Options(measure_options())).measure(scene), cell_side);
-  write_label(found.overlay, fs::path(example.name).filename(), {0, found.overlay.rows});
+  write_label(found.overlay, fs::path(example.name).filename(), {0, 0});
   return found;
 } catch (const Error& error) {
   return {example.name + ": " + error.what()};

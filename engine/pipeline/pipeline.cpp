@@ -12,6 +12,8 @@ namespace phyto {
 
 void in_stage(const StageSpec& stage, const std::function<void()>& work) try {
   work();
+} catch (const DamagedPhoto&) {
+  throw;
 } catch (...) {
   stop_if_requested();
   throw Error(fmt::format("stage '{}': {}", stage.id, current_cause()));

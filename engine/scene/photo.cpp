@@ -71,7 +71,11 @@ Raster Photo::at(cv::Size size) const {
   const cv::Size stored = turned(size, header.orientation);
   if (decoded_.cols < std::min(stored.width, header.size.width) ||
       decoded_.rows < std::min(stored.height, header.size.height)) {
-    decoded_ = decoder_->decode(stored);
+    try {
+      decoded_ = decoder_->decode(stored);
+    } catch (const Error& error) {
+      throw DamagedPhoto(error.what());
+    }
     if (needs_colour_) require_colour();
   }
   latest_ = finish(size);

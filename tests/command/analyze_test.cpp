@@ -34,6 +34,7 @@ BOOST_AUTO_TEST_CASE(a_folder_gives_every_output_and_a_broken_photo_one_row) {
   for (int i = 0; i < 3; ++i)
     BOOST_CHECK(!rows[i].number("severity_pct") && !rows[i].number("lesion_px"));
   BOOST_TEST(rows[1].text("status") == "error");
+  BOOST_TEST(!rows[1].text("message").starts_with("stage"));
   BOOST_CHECK(mentions(rows[2].text("message"), "grey"));
   BOOST_TEST(rows[3].text("image") == "plot/b.jpg");
   BOOST_TEST(std::abs(rows[3].number("severity_pct").value() - drawing.severity_pct()) < 3);
