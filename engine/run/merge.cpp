@@ -5,6 +5,7 @@
 #include "engine/core/interrupt.h"
 #include "engine/report/pictures.h"
 #include "engine/run/output_folder.h"
+#include "engine/trial/labelme_files.h"
 
 namespace phyto {
 namespace {
@@ -90,8 +91,10 @@ AnalyzeSummary merge_runs(const std::vector<Json>& shards, const fs::path& outpu
   const auto records =
       open_output(output, photos, about.at("pipeline").at("fingerprint"), overwrite);
   // A photo that has failed since the last merge has no pictures to replace its old ones.
-  records->for_each(Records::Rows::none,
-                    [&](const Record& record) { remove_pictures(output, record.image); });
+  records->for_each(Records::Rows::none, [&](const Record& record) {
+    remove_pictures(output, record.image);
+    remove_unedited_labelme(output, record.image);
+  });
   Timings timings;
   for (const Json& shard : shards) {
     records->absorb(shard["folder"].get<fs::path>() / records_file);
@@ -99,6 +102,9 @@ AnalyzeSummary merge_runs(const std::vector<Json>& shards, const fs::path& outpu
     for (const auto& [name, seconds] : shard.at("timings").at("thread_seconds").get<Timings>())
       timings[name] += seconds;
   }
+  if (fs::exists(output / "labelme"))
+    records->for_each(Records::Rows::none,
+                      [&](const Record& record) { relink_labelme(output, record); });
   for (const char* key : {"shard", "job", "photo_times", "folder", "reused"}) about.erase(key);
   about["shards"] = shards.size();
   about["timings"]["thread_seconds"] = timings;

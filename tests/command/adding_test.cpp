@@ -90,4 +90,15 @@ BOOST_AUTO_TEST_CASE(a_photo_may_take_the_name_that_another_gives_up) {
   BOOST_TEST(leaf_counts() == "july/a.png=3 june/a.png=2 june/june/a.png=1 ");
 }
 
+BOOST_AUTO_TEST_CASE(merged_labelme_files_find_their_photos_and_are_never_stale) {
+  for (const int leaves : {1, 3}) {
+    photograph("july/a.png", leaves);
+    phyto("analyze july -p otsu --labelme --shard 0/1 -o parts/0");
+    BOOST_TEST(phyto("merge parts/0 -o merged").status == 0);
+    const Json file = read_json(folder / "merged/labelme/a.png.json");
+    BOOST_TEST(file.at("imagePath") == "../../july/a.png");
+    BOOST_TEST(file.at("shapes") == read_json(folder / "parts/0/labelme/a.png.json").at("shapes"));
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
