@@ -40,19 +40,22 @@ std::string with_orientation(const std::string& extension, uchar code) {
 }
 
 // As a phone saves it: stored on its side, with a turn in the container.
-std::string heic() {
+std::string heif(heif_compression_format format, const cv::Mat& photo = leaf(),
+                 const cv::Mat& profile = {}) {
   heif_context* context = heif_context_alloc();
   heif_encoder* encoder = nullptr;
   heif_image* image = nullptr;
-  heif_context_get_encoder_for_format(context, heif_compression_HEVC, &encoder);
+  heif_context_get_encoder_for_format(context, format, &encoder);
   heif_encoder_set_lossy_quality(encoder, 90);
-  heif_image_create(leaf().rows, leaf().cols, heif_colorspace_RGB, heif_chroma_interleaved_RGB,
+  heif_image_create(photo.rows, photo.cols, heif_colorspace_RGB, heif_chroma_interleaved_RGB,
                     &image);
-  heif_image_add_plane(image, heif_channel_interleaved, leaf().rows, leaf().cols, 8);
+  heif_image_add_plane(image, heif_channel_interleaved, photo.rows, photo.cols, 8);
   std::size_t stride = 0;
   uchar* plane = heif_image_get_plane2(image, heif_channel_interleaved, &stride);
-  cv::cvtColor(upright(leaf(), 8), cv::Mat(leaf().cols, leaf().rows, CV_8UC3, plane, stride),
+  cv::cvtColor(upright(photo, 8), cv::Mat(photo.cols, photo.rows, CV_8UC3, plane, stride),
                cv::COLOR_BGR2RGB);
+  if (!profile.empty())
+    heif_image_set_raw_color_profile(image, "prof", profile.data, profile.total());
   heif_encoding_options* options = heif_encoding_options_alloc();
   options->image_orientation = heif_orientation_rotate_90_cw;
   heif_context_encode_image(context, image, encoder, options, nullptr);
@@ -97,8 +100,12 @@ std::string cmyk_jpeg() {
 }  // namespace
 
 BOOST_AUTO_TEST_CASE(heic_avif_and_cmyk_look_like_the_photo) {
-  for (const std::string& content : {heic(), encoded(leaf(), ".avif"), cmyk_jpeg()})
+  for (const std::string& content :
+       {heif(heif_compression_HEVC), heif(heif_compression_AV1), cmyk_jpeg()})
     BOOST_TEST(cv::PSNR(decoded(content), leaf()) > 30);
+  // From another writer than libheif, which the CUDA build's OpenCV lacks.
+  if (cv::haveImageWriter(".avif"))
+    BOOST_TEST(cv::PSNR(decoded(encoded(leaf(), ".avif")), leaf()) > 30);
 }
 
 BOOST_AUTO_TEST_CASE(a_tiff_is_turned_once_and_tells_its_resolution) {
@@ -116,15 +123,19 @@ BOOST_AUTO_TEST_CASE(a_tiff_is_turned_once_and_tells_its_resolution) {
 BOOST_AUTO_TEST_CASE(display_p3_becomes_srgb) {
   const cv::Mat profile(
       profile_with({{{0.68, 0.32}, {0.265, 0.69}, {0.15, 0.06}, {0.3127, 0.329}}}), true);
-  for (const char* extension : {".jpg", ".png", ".webp", ".avif"}) {
-    // sRGB's pure red is (234, 51, 35) in Display P3.
+  // sRGB's pure red is (234, 51, 35) in Display P3.
+  const cv::Mat3b red(32, 32, cv::Vec3b(35, 51, 234));
+  std::map<std::string, std::string> files{{".avif", heif(heif_compression_AV1, red, profile)},
+                                           {".heic", heif(heif_compression_HEVC, red, profile)}};
+  for (const char* extension : {".jpg", ".png", ".webp"}) {
     std::vector<uchar> bytes;
-    cv::imencodeWithMetadata(extension, cv::Mat3b(32, 32, cv::Vec3b(35, 51, 234)),
-                             {cv::IMAGE_METADATA_ICCP}, std::vector<cv::Mat>{profile.t()}, bytes);
-    BOOST_TEST(difference(decoded({bytes.begin(), bytes.end()}),
-                          cv::Mat3b(32, 32, cv::Vec3b(0, 0, 255))) < 12,
-               extension);
+    cv::imencodeWithMetadata(extension, red, {cv::IMAGE_METADATA_ICCP},
+                             std::vector<cv::Mat>{profile.t()}, bytes);
+    files[extension].assign(bytes.begin(), bytes.end());
   }
+  for (const auto& [extension, content] : files)
+    BOOST_TEST(difference(decoded(content), cv::Mat3b(32, 32, cv::Vec3b(0, 0, 255))) < 12,
+               extension);
 }
 
 BOOST_AUTO_TEST_CASE(a_grey_photo_saved_as_colour_is_still_grey) {
@@ -178,7 +189,7 @@ BOOST_AUTO_TEST_CASE(a_cut_file_is_never_a_half_grey_photo) {
   for (const std::string& whole :
        {encoded(leaf(), ".jpg"), encoded(leaf(), ".jpg", {cv::IMWRITE_JPEG_PROGRESSIVE, 1}),
         encoded(leaf(), ".png"), encoded(leaf(), ".tiff"), encoded(leaf(), ".webp"),
-        encoded(leaf(), ".bmp"), encoded(leaf(), ".avif"), heic()}) {
+        encoded(leaf(), ".bmp"), heif(heif_compression_AV1), heif(heif_compression_HEVC)}) {
     for (std::size_t tenths = 1; tenths < 10; ++tenths)
       CHECK_REFUSED(decoded(whole.substr(0, whole.size() * tenths / 10)), "cut short");
   }
