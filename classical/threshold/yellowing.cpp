@@ -16,6 +16,26 @@ constexpr int least_value = 70;
 // Below this hue, tissue is brown or red whatever its leaf looks like.
 constexpr int brown_below = 42;
 
+// Warm light turns a green leaf's hue towards yellow, and shows on a white or grey ground. This is
+// the factor for red that undoes it; 1 on any other ground.
+double red_correction(const cv::Mat& bgr, const cv::Mat& leaf_ids) {
+  const cv::Size few(64, 64);
+  cv::Mat colours;
+  cv::Mat ids;
+  cv::resize(bgr, colours, few, 0, 0, cv::INTER_NEAREST);
+  cv::resize(leaf_ids, ids, few, 0, 0, cv::INTER_NEAREST);
+  const cv::Mat ground = ids == 0;
+  if (cv::countNonZero(ground) < few.area() / 20) return 1;
+  std::array<cv::Mat, 3> planes;
+  cv::split(colours, planes.data());
+  std::array<double, 3> levels{};
+  std::ranges::transform(planes, levels.begin(), [&](const cv::Mat& plane) {
+    return Histogram::of(plane, ground).quantile(0.5);
+  });
+  const auto [least, most] = std::ranges::minmax(levels);
+  return least > 90 && least > 0.8 * most ? std::min(1.0, levels[1] / levels[2]) : 1;
+}
+
 class Yellowing : public Stage {
  public:
   explicit Yellowing(const StageSetup& setup) : options_(setup.options) {}
@@ -34,7 +54,8 @@ class Yellowing : public Stage {
       const cv::Rect box = image.to_pixels(bounds);
       const cv::Mat leaf = ids(box) == ++id;
       if (box.empty() || !cv::hasNonZero(leaf)) continue;
-      const auto [yellowed, dead] = symptoms(image.pixels(box), leaf, found(box) & leaf);
+      const auto [yellowed, dead] = symptoms(
+          image.pixels(box), red_correction(image.pixels(box), ids(box)), leaf, found(box) & leaf);
       if (count != "dead") lesions(box) |= yellowed;
       if (count != "yellowed") lesions(box) |= dead;
       const cv::Vec3d areas(cv::countNonZero(leaf), cv::countNonZero(yellowed),
@@ -71,10 +92,11 @@ class Yellowing : public Stage {
   }
 
   // The yellowed tissue and the dead.
-  std::pair<cv::Mat, cv::Mat> symptoms(const cv::Mat& bgr, const cv::Mat& leaf,
+  std::pair<cv::Mat, cv::Mat> symptoms(const cv::Mat& bgr, double red_factor, const cv::Mat& leaf,
                                        const cv::Mat& found) const {
     cv::Mat smooth;
     cv::GaussianBlur(bgr, smooth, {3, 3}, 0);
+    if (red_factor < 1) cv::transform(smooth, smooth, cv::Matx33d::diag({1, 1, red_factor}));
     const Hsv colours(smooth);
     // The rim's colour is mixed with the ground's, so it counts only where reached from further in.
     cv::Mat inner;

@@ -13,7 +13,7 @@ extern "C" struct PhytoPlugin {
 };
 
 /// Raised whenever a type that plugins see changes.
-#define PHYTO_INTERFACE_VERSION 1
+#define PHYTO_INTERFACE_VERSION 2
 
 /// What decides the layout of the types that cross.
 #define PHYTO_BUILD                                    \

@@ -85,6 +85,21 @@ BOOST_AUTO_TEST_CASE(yellowed_and_dead_tissue_add_up_and_either_can_be_left_out)
              tolerance(0.03));
 }
 
+BOOST_AUTO_TEST_CASE(warm_light_does_not_yellow_an_olive_leaf) {
+  cv::Mat3b photo(600, 900, cv::Vec3b::all(200));
+  cv::ellipse(photo, {450, 300}, {380, 200}, 0, 0, 360, {60, 125, 100}, cv::FILLED);
+  cv::ellipse(photo, {450, 300}, {380, 200}, 0, 0, 180, {60, 125, 114}, cv::FILLED);
+  cv::circle(photo, {520, 220}, 40, {45, 70, 110}, cv::FILLED);
+  const Pipeline by_colour =
+      pipeline("stage = [{use = 'otsu-leaves'}, {use = 'otsu-lesions'}, {use = 'yellowing'}]");
+  for (const cv::Scalar& light : {cv::Scalar::all(1), cv::Scalar(0.94, 1, 1.08)}) {
+    Scene scene{Photo(cv::Mat(photo.mul(light)))};
+    BOOST_TEST(
+        by_colour.analyze(scene).figures.severity_pct.value() == 100.0 * 40 * 40 / (380 * 200),
+        tolerance(0.2));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(doubtful_photos_are_flagged) {
   const samples::Drawing drawing = blighted();
   BOOST_TEST(severity(drawing.photo).flags.empty());
