@@ -33,9 +33,7 @@ Standing stand(const Entrant& entrant, const Folds& folds, const Bootstrap& boot
   Scores pooled;
   for (const auto& repeat : by_condition.at(as_taken))
     std::ranges::copy(all_of(repeat), std::back_inserter(pooled));
-  Scoring scoring(pooled, entrant.scale(), folds.classes());
-  scoring.label |=
-      entrant.names_diseases() && !scoring.class_names.empty();  // Even if it never did.
+  const Scoring scoring(pooled, entrant.scale(), folds.classes(), entrant.names_diseases());
   standing.details = scoring.details(pooled);
   for (const auto& [condition, repeats] : by_condition) {
     std::vector<Scores> scores;

@@ -10,13 +10,8 @@ namespace {
 
 using Columns = std::vector<std::pair<std::string, std::string>>;  // Key and heading.
 
-std::string figure_text(const Bootstrap::Figure* figure) {
-  if (!figure) return no_value;
-  const auto interval = figure->interval();
-  return number_text(figure->value) +
-         (interval
-              ? fmt::format(" ({} to {})", number_text(interval->low), number_text(interval->high))
-              : "");
+std::string estimate_text(double value, const std::optional<Interval>& interval) {
+  return number_text(value) + (interval ? interval_text(interval->low, interval->high) : "");
 }
 
 // A row for each method that did not fail.
@@ -34,7 +29,8 @@ TextTable table_of(const Comparison& c, std::string title, std::string note, con
 }
 
 std::string figure_cell(const Standing& standing, const std::string& key) {
-  return figure_text(standing.figure(key));
+  const Bootstrap::Figure* figure = standing.figure(key);
+  return figure ? estimate_text(figure->value, figure->interval()) : no_value;
 }
 std::string about_cell(const Standing& standing, const std::string& key) {
   return number_text(standing.about.value(key, Json()));
@@ -44,12 +40,8 @@ std::string difference_text(const Comparison& c, const Standing& standing) {
   const Standing& baseline = c.standings[c.baseline];
   if (&standing == &baseline) return c.comparisons > 0 ? "baseline" : "";
   if (!standing.figure(c.metric.key)) return no_value;
-  const std::string value =
-      number_text(standing.figure(c.metric.key)->value - baseline.figure(c.metric.key)->value);
-  return value +
-         (standing.difference ? fmt::format(" ({} to {})", number_text(standing.difference->low),
-                                            number_text(standing.difference->high))
-                              : "") +
+  const double value = standing.figure(c.metric.key)->value - baseline.figure(c.metric.key)->value;
+  return estimate_text(value, standing.difference) +
          (standing.differs() ? "" : ", not distinguishable");
 }
 

@@ -98,6 +98,12 @@ Error occupied(const fs::path& folder, const std::string& by) {
       fmt::format("{} holds {}; choose another folder, or pass --overwrite", folder.string(), by)};
 }
 
+void create_folder(const fs::path& folder) {
+  if (fs::exists(folder) && !fs::is_directory(folder))
+    throw Error(folder.string() + " is a file, not a folder");
+  fs::create_directories(folder);
+}
+
 bool holds_files(const fs::path& folder) {
   return fs::exists(folder) && !std::ranges::all_of(fs::directory_iterator(folder), is_hidden);
 }

@@ -60,6 +60,9 @@ std::vector<std::string> file_stems(const fs::path& folder, std::string_view ext
 /// The refusal to write into a folder that holds something else.
 Error occupied(const fs::path& folder, const std::string& by);
 
+/// With its parents, unless it exists. Throws Error if a file has its name.
+void create_folder(const fs::path& folder);
+
 /// Whether `folder` exists and holds anything that is not hidden.
 bool holds_files(const fs::path& folder);
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "engine/core/error.h"
+#include "engine/io/files.h"
 
 namespace phyto {
 
@@ -17,9 +18,7 @@ void remove_partial_files(const fs::path& folder) {
 }
 
 FolderLock::FolderLock(const fs::path& folder, const std::string& job) {
-  if (fs::exists(folder) && !fs::is_directory(folder))
-    throw Error(folder.string() + " is a file, not a folder");
-  fs::create_directories(folder);
+  create_folder(folder);
   descriptor_ = open(folder.c_str(), O_RDONLY | O_CLOEXEC);
   if (flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;
   close(descriptor_);

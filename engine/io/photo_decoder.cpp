@@ -34,7 +34,6 @@ cv::Mat to_bgr8(cv::Mat pixels) {
   return pixels.channels() == 4 ? on_white(pixels) : pixels;
 }
 
-bool is_jpeg(std::string_view content) { return content.starts_with("\xFF\xD8"); }
 bool is_heif(std::string_view content) {
   return content.size() > 8 && content.substr(4, 4) == "ftyp";
 }
@@ -57,6 +56,8 @@ class PixelDecoder : public PhotoDecoder {
 };
 
 }  // namespace
+
+bool is_jpeg(std::string_view content) { return content.starts_with("\xFF\xD8"); }
 
 std::unique_ptr<PhotoDecoder> open_pixels(const cv::Mat& pixels) {
   return std::make_unique<PixelDecoder>(pixels);

@@ -45,6 +45,8 @@ std::unique_ptr<PhotoDecoder> open_bitmap(std::string content);
 /// For grey, BGR or BGRA pixels of 8 or 16 bits that are already in memory.
 std::unique_ptr<PhotoDecoder> open_pixels(const cv::Mat& pixels);
 
+bool is_jpeg(std::string_view content);
+
 /// As the header states it. Each reads no more of the content than that.
 cv::Size2d declared_size(std::string_view content);
 cv::Size2d jpeg_size(std::string_view content);

@@ -10,6 +10,7 @@
 #include "engine/core/error.h"
 #include "engine/io/large_photos.h"
 #include "engine/io/mask_png.h"
+#include "engine/io/photo_decoder.h"
 #include "engine/scene/photo.h"
 
 namespace phyto {
@@ -77,7 +78,7 @@ Colours intended_colours(const cv::Mat3b& picture, const Roles& roles) {
 }
 
 NamedMask from_picture(std::string content, const Roles& roles) {
-  const bool lossy = content.starts_with("\xFF\xD8");
+  const bool lossy = is_jpeg(content);
   const Photo photo = Photo::from_content(std::move(content));
   cv::Mat3b picture = photo.at(photo.size()).pixels;
   if (const auto opaque = photo.opaque()) picture.setTo(0, opaque->pixels == 0);

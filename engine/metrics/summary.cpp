@@ -149,7 +149,8 @@ Scores all_of(const std::vector<PhotoScore>& scores) {
   return all;
 }
 
-Scoring::Scoring(const Scores& scores, GradingScale grading, std::set<std::string> classes)
+Scoring::Scoring(const Scores& scores, GradingScale grading, std::set<std::string> classes,
+                 bool names_diseases)
     : scale(std::move(grading)) {
   for (const PhotoScore* score : scores) {
     classes.insert({score->true_label, score->label});
@@ -162,6 +163,7 @@ Scoring::Scoring(const Scores& scores, GradingScale grading, std::set<std::strin
   if (greatest_severity == 0) greatest_severity = 100;
   classes.erase("");
   class_names.assign(classes.begin(), classes.end());
+  label |= names_diseases && !class_names.empty();
 }
 
 Json Scoring::figures(const Scores& scores) const {

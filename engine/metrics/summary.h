@@ -13,8 +13,10 @@ Scores all_of(const std::vector<PhotoScore>& scores);
 
 /// What is scored and how. It is settled on all photos, and then holds for any part of them.
 struct Scoring {
-  /// Only what the method gave for some photo is scored. `classes` may add absent ones.
-  Scoring(const Scores& scores, GradingScale grading, std::set<std::string> classes = {});
+  /// Only what the method gave for some photo is scored. `classes` may add absent ones. A method
+  /// that `names_diseases` is scored on that even if it never did.
+  Scoring(const Scores& scores, GradingScale grading, std::set<std::string> classes = {},
+          bool names_diseases = false);
 
   /// The pooled figures, by the names that `phyto eval` prints.
   nlohmann::ordered_json figures(const Scores& scores) const;

@@ -95,4 +95,8 @@ std::string number_text(const Json& value) {
                                                [&](double edge) { return size >= edge; }));
 }
 
+std::string interval_text(const Json& low, const Json& high) {
+  return fmt::format(" ({} to {})", number_text(low), number_text(high));
+}
+
 }  // namespace phyto

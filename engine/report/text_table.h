@@ -25,5 +25,7 @@ struct TextTable {
 inline constexpr const char* no_value = "n/a";
 /// A number with three or so figures that matter; `no_value` for null.
 std::string number_text(const Json& value);
+/// " (low to high)", to follow a figure.
+std::string interval_text(const Json& low, const Json& high);
 
 }  // namespace phyto

@@ -103,8 +103,8 @@ Json evaluate(const Pipeline& pipeline, const Examples& examples, const Progress
   Json figures{{"photos", examples.size()},
                {"failed", failures.size()},
                {"no_leaf", std::ranges::count(scores, true, &PhotoScore::no_leaf)}};
-  Scoring scoring(all_of(scores), pipeline.measurer().scale());
-  scoring.label |= pipeline.spec().gives(Slot::diagnosis) && !scoring.class_names.empty();
+  const Scoring scoring(all_of(scores), pipeline.measurer().scale(), {},
+                        pipeline.spec().gives(Slot::diagnosis));
   figures.update(scoring.details(all_of(scores)));
   if (scoring.leaves && figures.contains("accuracy")) {
     const std::vector<PhotoScore> whole = score_examples(

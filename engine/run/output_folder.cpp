@@ -47,11 +47,9 @@ void rename_records(Records& records, const fs::path& folder,
 std::unique_ptr<Records> open_output(const fs::path& folder, const FoundPhotos& photos,
                                      const std::string& fingerprint, bool overwrite) {
   protect_inputs(folder, photos);
-  if (fs::exists(folder) && !fs::is_directory(folder))
-    throw Error(folder.string() + " is a file, not a folder");
+  create_folder(folder);
   if (!overwrite && !fs::exists(folder / records_file) && holds_files(folder))
     throw occupied(folder, "files that are not a Phyto run");
-  fs::create_directories(folder);
 
   auto records = std::make_unique<Records>(folder / records_file);
   const bool same_pipeline = records->fact("fingerprint") == fingerprint;
@@ -115,10 +113,14 @@ FoundPhotos with_earlier_photos(const FoundPhotos& given, const fs::path& folder
     if (const fs::path photo = given.root / name; !sources.contains(photo))
       newcomers[photo.filename()].push_back(photo);
   }
+  // A camera repeats its names, so one newcomer may be compared with the photos of many dates.
+  std::map<fs::path, std::string> checksums;
   for (const Record& record : gone) {
     std::vector<fs::path>& namesakes = newcomers[fs::path(record.source).filename()];
     const auto moved = std::ranges::find_if(namesakes, [&](const fs::path& photo) {
-      return fs::exists(photo) && checksum(read_file(photo)) == record.photo_checksum();
+      if (!fs::exists(photo)) return false;
+      if (!checksums.contains(photo)) checksums[photo] = checksum(read_file(photo));
+      return checksums[photo] == record.photo_checksum();
     });
     if (moved != namesakes.end()) {
       Record whole = records.find(record.image).value();

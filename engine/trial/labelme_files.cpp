@@ -109,8 +109,9 @@ void relink_labelme(const fs::path& folder, const Record& record) {
   if (!fs::exists(path) || !fs::exists(record.source)) return;
   Json file;
   try {
-    file = read_json(path);
-    if (fs::exists(path.parent_path() / written_path(file.at("imagePath")))) return;
+    const std::string text = read_text(path);
+    if (fs::exists(path.parent_path() / written_path(parse_json(text).at("imagePath")))) return;
+    file = Json::parse(text);
   } catch (const std::exception&) {
     return;  // The photo's row has the cause.
   }

@@ -32,8 +32,7 @@ TextTable table_of(const std::string& title, const Json& rows, const TrialReques
     for (const auto& [key, heading] : columns) {
       cells.push_back(number_text(row.value(key, Json())));
       if ((key == "audpc" || key == "severity_pct") && row.value(key + "_low", Json()).is_number())
-        cells.back() += fmt::format(" ({} to {})", number_text(row[key + "_low"]),
-                                    number_text(row[key + "_high"]));
+        cells.back() += interval_text(row[key + "_low"], row[key + "_high"]);
     }
   }
   table.drop_empty_columns();
